@@ -1,0 +1,1 @@
+"""Data sets, lessons and the icon that ship with BMPA Studio."""

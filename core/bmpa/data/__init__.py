@@ -1,0 +1,1 @@
+"""Where examples come from: bundled sets, generators, drawings and files."""

@@ -1,0 +1,47 @@
+"""A data set in memory, and the description from which one is loaded."""
+
+from dataclasses import dataclass
+
+from bmpa.types import Floats, Ints
+
+DRAWING = "drawing"
+DRAWING_CLASSES = ("A", "B", "C", "D", "E", "F")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Overrules what a file reader would guess. None leaves it to the guess."""
+
+    label: str | None = None
+    separator: str | None = None
+    header: bool | None = None
+    sheet: str | None = None
+
+
+@dataclass(frozen=True)
+class DataSource:
+    """Names a data set: a bundled one, a generator, the drawing, or a file's path."""
+
+    name: str
+    length: int | None = None  # generators only
+    noise: float | None = None  # generators only: the share of labels that are redrawn
+    reading: ReadOptions = ReadOptions()  # noqa: RUF009
+    points: tuple[tuple[float, float, int], ...] = ()  # the drawing: x, y and class index
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Unscaled examples in file order, and the settings that suit them."""
+
+    name: str
+    x: Floats  # (rows, features), float64, C order, finite
+    y: Ints  # (rows,), int32, indices into classes
+    classes: tuple[str, ...]  # sorted, numerically if all are numbers
+    feature_names: tuple[str, ...]
+    label_name: str = "label"
+    scale: str = "none"
+    order: str = "file"
+    gamma: float = 1.0  # good under `scale`
+    image_shape: tuple[int, int] | None = None
+    notes: tuple[str, ...] = ()  # what the user should know of how it was read
+    fingerprint: str = ""  # of a file's content

@@ -25,7 +25,7 @@ class DataSource:
     name: str
     length: int | None = None  # generators only
     noise: float | None = None  # generators only: the share of labels that are redrawn
-    reading: ReadOptions = ReadOptions()  # noqa: RUF009
+    reading: ReadOptions = ReadOptions()
     points: tuple[tuple[float, float, int], ...] = ()  # the drawing: x, y and class index
 
 

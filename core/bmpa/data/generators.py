@@ -1,0 +1,103 @@
+"""Streams of points in the plane, of any length.
+
+A shape maps independent random numbers to points and classes. Each kind of number has a random
+stream of its own, so a longer stream of a shape that does not drift begins with the shorter one,
+and a change of noise leaves the points where they were.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from bmpa.data.catalogue import CATALOGUE
+from bmpa.errors import BmpaError
+from bmpa.types import Floats, Ints
+
+MAX_LENGTH = 50_000_000
+
+_STREAM, _FRESH = 0, 1
+
+
+class _Draws(NamedTuple):
+    y: Ints  # uniform over the classes
+    u: Floats  # uniform in [0, 1)
+    v: Floats  # likewise
+    normal: Floats  # (count, 2), standard
+    at: Floats  # the fraction of the stream that has gone by
+
+
+def _polar(radius: Floats | float, turns: Floats) -> Floats:
+    angle = 2 * np.pi * turns
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+
+def _spirals(draws: _Draws, turned: Floats | float = 0.0) -> Floats:
+    radius = np.sqrt(0.01 + 0.99 * draws.u)
+    return _polar(radius, radius + draws.y / 3 + turned) + 0.04 * draws.normal
+
+
+def _rotating(draws: _Draws) -> Floats:
+    return _spirals(draws, turned=draws.at)
+
+
+def _blobs(draws: _Draws) -> Floats:
+    return _polar(0.62, draws.y / 4 + 0.08) + 0.19 * draws.normal
+
+
+def _moons(draws: _Draws) -> Floats:
+    upper = _polar(0.66, draws.u / 2) - (0.33, 0.16)
+    return upper * (1 - 2 * draws.y)[:, None] + 0.07 * draws.normal
+
+
+def _swap(draws: _Draws) -> Floats:
+    return _moons(draws._replace(y=np.where(draws.at < 0.5, draws.y, 1 - draws.y)))
+
+
+def _checkerboard(draws: _Draws) -> Floats:
+    # Each row holds two squares of a class: pick the row, then a place within those two.
+    row, within = 4 * draws.v, 2 * draws.u
+    column = within + np.floor(within) + (np.floor(row) + draws.y) % 2
+    return np.column_stack([column, row]) / 2 - 1
+
+
+def _rings(draws: _Draws) -> Floats:
+    return _polar(0.18 + 0.39 * draws.y, draws.u) + 0.06 * draws.normal
+
+
+_SHAPES: dict[str, Callable[[_Draws], Floats]] = {
+    "spirals": _spirals,
+    "blobs": _blobs,
+    "moons": _moons,
+    "checkerboard": _checkerboard,
+    "rings": _rings,
+    "rotating": _rotating,
+    "swap": _swap,
+}
+
+
+def generate(name: str, length: int, noise: float, seed: int) -> tuple[Floats, Ints]:
+    """A stream in which the share `noise` of the labels is redrawn from all classes."""
+    if not 1 <= length <= MAX_LENGTH:
+        raise BmpaError(f"the length must be from 1 to {MAX_LENGTH:,}, not {length:,}")
+    if not 0 <= noise <= 1:
+        raise BmpaError(f"label noise is a share from 0 to 1, not {noise:g}")
+    return _sample(name, np.arange(length) / length, noise, seed, _STREAM)
+
+
+def fresh_points(name: str, count: int, seed: int, at: float) -> tuple[Floats, Ints]:
+    """Cleanly labelled points, independent of the stream, as it is after the fraction `at`."""
+    return _sample(name, np.full(count, float(at)), 0.0, seed, _FRESH)
+
+
+def _sample(name: str, at: Floats, noise: float, seed: int, purpose: int) -> tuple[Floats, Ints]:
+    if name not in _SHAPES:
+        raise BmpaError(f"no generator is called {name!r}; there are {', '.join(_SHAPES)}")
+    if seed < 0:
+        raise BmpaError(f"the seed must be 0 or more, not {seed}")
+    count, classes = len(at), CATALOGUE[name].classes
+    label, u, v, normal, chosen, relabel = np.random.default_rng([seed, purpose]).spawn(6)
+    y = label.integers(classes, size=count, dtype=np.int32)
+    draws = _Draws(y, u.random(count), v.random(count), normal.normal(size=(count, 2)), at)
+    redrawn = relabel.integers(classes, size=count, dtype=np.int32)
+    return _SHAPES[name](draws), np.where(chosen.random(count) < noise, redrawn, y)

@@ -1,0 +1,29 @@
+"""From a DataSource to a Dataset, whatever kind of thing it names."""
+
+import difflib
+import os
+from pathlib import Path
+
+from bmpa.data import builtin
+from bmpa.data.catalogue import CATALOGUE
+from bmpa.data.dataset import DRAWING, Dataset, DataSource
+from bmpa.errors import BmpaError
+from bmpa.types import Progress
+
+
+def load(source: DataSource, seed: int = 0, progress: Progress | None = None) -> Dataset:
+    """Load a named set, the drawing or a file. Only generators use `seed`."""
+    if source.name == DRAWING:
+        return builtin.drawn(source)
+    if entry := CATALOGUE.get(source.name):
+        return builtin.generated(entry, source, seed) if entry.generated else builtin.bundled(entry)
+    raise BmpaError(f"{_path(source).name}: files cannot be read yet")
+
+
+def _path(source: DataSource) -> Path:
+    path = os.path.expanduser(source.name)
+    if os.path.exists(path):
+        return Path(path)
+    near = difflib.get_close_matches(source.name.lower(), CATALOGUE, n=1, cutoff=0.7)
+    hint = f"did you mean {near[0]!r}?" if near else "`bmpa list` names the data sets"
+    raise BmpaError(f"no file or data set is called {source.name!r}; {hint}")

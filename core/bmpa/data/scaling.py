@@ -1,0 +1,71 @@
+"""Feature scalings, fitted once on a whole set and then applied to any rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bmpa.errors import BmpaError
+from bmpa.types import Floats
+
+SCALINGS: dict[str, str] = {
+    "none": "The features as they are.",
+    "minmax": "Each feature stretched to run from −1 to 1.",
+    "standard": "Each feature shifted to mean 0 and stretched to standard deviation 1.",
+    "unit": "Each row stretched to length 1.",
+    "peak": "Everything divided by the largest absolute value, as suits images.",
+}
+
+_BLOCK_CELLS = 1 << 18
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Maps rows to (x − centre) / width, or to length 1 for `unit`."""
+
+    name: str
+    centre: Floats | float = 0.0
+    width: Floats | float = 1.0
+
+    def __call__(self, x: Floats) -> Floats:
+        """A scaled copy of `x`: float64, in C order."""
+        scaled: Floats = np.subtract(x, self.centre, dtype=np.float64, order="C")
+        scaled /= self.width
+        if self.name == "unit":
+            # Dividing by the peak first keeps the squares from overflowing or vanishing.
+            scaled /= _or_one(_peak(scaled, axis=1))[:, None]
+            scaled /= _or_one(np.sqrt(np.einsum("ij,ij->i", scaled, scaled)))[:, None]
+        return scaled
+
+
+def fit_scaling(name: str, x: Floats) -> Scaling:
+    """Fit on the rows of `x`. Under `minmax` and `standard` a constant feature becomes 0."""
+    if name not in SCALINGS:
+        raise BmpaError(f"no scaling is called {name!r}; there are {', '.join(SCALINGS)}")
+    if name in ("none", "unit") or x.size == 0:
+        return Scaling(name)
+    if name == "peak":
+        return Scaling(name, width=float(_peak(x, axis=0).max()) or 1.0)
+    low, high = x.min(axis=0) / 2, x.max(axis=0) / 2
+    minmax = Scaling("minmax", high + low, _or_one(high - low))
+    if name == "minmax":
+        return minmax
+    mean, deviation = _moments(x, minmax)
+    width = np.where(deviation > 0, deviation * minmax.width, 1.0)
+    return Scaling(name, minmax.centre + mean * minmax.width, width)
+
+
+def _moments(x: Floats, scaling: Scaling) -> tuple[Floats, Floats]:
+    """Mean and standard deviation of `scaling(x)`, without holding a copy of `x`."""
+    blocks = np.array_split(x, 1 + x.size // _BLOCK_CELLS)
+    mean = np.sum([scaling(block).sum(axis=0) for block in blocks], axis=0) / len(x)
+    squares = np.sum([((scaling(block) - mean) ** 2).sum(axis=0) for block in blocks], axis=0)
+    return mean, np.sqrt(squares / len(x))
+
+
+def _peak(x: Floats, axis: int) -> Floats:
+    peak: Floats = np.maximum(x.max(axis=axis, initial=0), -x.min(axis=axis, initial=0))
+    return peak
+
+
+def _or_one(divisor: Floats) -> Floats:
+    return np.where(divisor > 0, divisor, 1.0)

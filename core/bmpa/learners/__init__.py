@@ -1,0 +1,1 @@
+"""One file for each algorithm. Importing them does not import numba."""

@@ -1,0 +1,105 @@
+"""Budgeted multiclass passive-aggressive learning (Wu, Lu and Hang 2020)."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+from bmpa.learners.base import Eviction, LearnerSpec, Setup
+from bmpa.learners.compiled.cholesky import Factor
+from bmpa.learners.compiled.draws import uniform
+from bmpa.learners.compiled.jit import compiled
+from bmpa.learners.compiled.kernels import Kernel
+from bmpa.learners.compiled.passive_aggressive import update
+from bmpa.learners.compiled.projection import admit, expel
+from bmpa.learners.compiled.store import Store, note_removal, squared_weight
+from bmpa.learners.kernel_learner import ProjectingLearner
+from bmpa.learners.params import BUDGET, CAP, KERNEL_PARAMS, Param
+from bmpa.learners.record import Record
+from bmpa.types import Floats, Ints
+
+OLDEST, SMALLEST, LEAST_ERROR, RANDOM = range(4)
+
+
+class Options(NamedTuple):
+    rule: int
+    budget: int
+    cap: float
+    project: bool
+    seed: int
+
+
+@compiled
+def _choose(store: Store, factor: Factor, options: Options, candidates: int, step: int) -> int:
+    """The rank to remove, among the `candidates` oldest. Of equal costs the oldest goes."""
+    if options.rule == OLDEST:
+        return 0
+    if options.rule == RANDOM:
+        return int(uniform(options.seed, step) * candidates)
+    best, least = 0, math.inf
+    for rank in range(candidates):
+        cost = squared_weight(store, store.order[rank])
+        if options.rule == LEAST_ERROR:
+            cost /= factor.inverse_diagonal[rank]
+        if cost < least:
+            best, least = rank, cost
+    return best
+
+
+@compiled
+def _run(
+    store: Store,
+    factor: Factor,
+    kernel: Kernel,
+    options: Options,
+    x: Floats,
+    y: Ints,
+    first: int,
+    record: Record,
+) -> None:
+    keep_diagonal = options.rule == LEAST_ERROR
+    for t in range(len(y)):
+        if update(store, kernel, options.cap, x[t], y[t], first + t, record, t):
+            admit(store, factor, keep_diagonal)
+            if store.size[0] > options.budget:
+                rank = _choose(store, factor, options, options.budget, first + t)
+                note_removal(store, rank, record, t)
+                record.error[t] = expel(store, factor, rank, options.project, keep_diagonal)
+
+
+class Bmpa(ProjectingLearner):
+    def __init__(self, rule: int, setup: Setup) -> None:
+        super().__init__(setup)
+        self.rule = rule
+
+    @property
+    def options(self) -> Options:
+        cap, project = float(self.params.get("cap", math.inf)), bool(self.params["project"])
+        return Options(self.rule, self.budget, cap, project, self.seed)
+
+    def _run(self, x: Floats, y: Ints, first: int, record: Record) -> None:
+        _run(self.store, self.factor, self.kernel, self.options, x, y, first, record)
+
+    def _evict(self) -> Eviction:
+        store, options, size = self.store, self.options, self.support_size
+        rank = _choose(store, self.factor, options, size, self.steps + size)
+        leaver = int(store.ids[store.order[rank]])
+        keep_diagonal = self.rule == LEAST_ERROR
+        return Eviction(leaver, expel(store, self.factor, rank, options.project, keep_diagonal))
+
+
+PROJECT = Param(
+    "project", "Project", "Hand a removed example's weight to the others, instead of dropping it.",
+    "switch", True,
+)  # fmt: skip
+PARAMS = (BUDGET, *KERNEL_PARAMS, CAP, PROJECT)
+FAMILY = "BMPA removal rules"
+
+SPECS = tuple(
+    LearnerSpec(name, title, FAMILY, summary, PARAMS, partial(Bmpa, rule))
+    for rule, name, title, summary in (
+        (OLDEST, "bmpa-o", "Oldest", "Forgets the example that it has kept longest."),
+        (SMALLEST, "bmpa-s", "Smallest weight", "Forgets the example with the smallest weight."),
+        (LEAST_ERROR, "bmpa-p", "Least error", "Forgets the one that the rest can best replace."),
+        (RANDOM, "bmpa-r", "Random", "Forgets an example drawn by lot."),
+    )
+)

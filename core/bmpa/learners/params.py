@@ -1,0 +1,103 @@
+"""Parameters as data: controls, help texts and validation are all made from these."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from bmpa.errors import BmpaError
+from bmpa.learners.compiled.kernels import KERNEL_NAMES
+from bmpa.types import Value
+
+_SWITCH_WORDS = {"on": True, "true": True, "yes": True, "1": True}
+_SWITCH_WORDS |= {"off": False, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    title: str
+    help: str
+    kind: Literal["int", "float", "switch", "choice"]
+    default: Value | None  # None: as `unset` says
+    low: float = 0.0
+    high: float = math.inf
+    log: bool = False
+    slider: tuple[float, float] | None = None  # the useful part of the range, if not all of it
+    choices: tuple[str, ...] = ()
+    unset: str = ""  # what having no value means, such as "off" or "1/R²"
+    when: tuple[str, tuple[Value, ...]] | None = None  # matters only if that one is among these
+
+    def applies(self, params: Mapping[str, Value]) -> bool:
+        return self.when is None or params.get(self.when[0]) in self.when[1]
+
+    def allowed(self) -> str:
+        if self.kind == "switch":
+            return "on or off"
+        if self.kind == "choice":
+            return " or ".join(filter(None, (", ".join(self.choices[:-1]), self.choices[-1])))
+        number = "a whole number" if self.kind == "int" else "a number"
+        return f"{number} from {self.text(self.low)} to {self.text(self.high)}"
+
+    def text(self, value: Value | None) -> str:
+        """`value` for people to read."""
+        if value is None:
+            return self.unset
+        if self.kind == "switch":
+            return "on" if value else "off"
+        if self.kind == "choice":
+            return str(value)
+        return str(int(value)) if self.kind == "int" else f"{value:.4g}"
+
+    def parse(self, given: object) -> Value:
+        """`given`, a value or its text, as a valid value of the right type."""
+        text = str(given).strip().lower()
+        if self.kind == "switch":
+            if text in _SWITCH_WORDS:
+                return _SWITCH_WORDS[text]
+        elif self.kind == "choice":
+            if text in self.choices:
+                return text
+        elif self.low <= (number := _number(text)) <= self.high:
+            if self.kind == "float":
+                return number
+            if number.is_integer():
+                return int(number)
+        raise BmpaError(f"{self.name} must be {self.allowed()}, not {str(given)!r}")
+
+
+def _number(text: str) -> float:
+    """Reads 0.25, 1/4 and 2^-2 alike; NaN for anything else."""
+    text = text.replace("−", "-")
+    try:
+        if "^" in text:
+            base, power = text.split("^")
+            return math.pow(float(base), float(power))
+        above, slash, below = text.partition("/")
+        return float(above) / float(below) if slash else float(text)
+    except (ValueError, ArithmeticError):
+        return math.nan
+
+
+BUDGET = Param(
+    "budget", "Budget B", "How many examples a learner may keep.",
+    "int", 100, 1, 1_000_000, log=True, slider=(1, 1000),
+)  # fmt: skip
+GAMMA = Param(
+    "gamma", "Kernel γ", "The larger γ, the shorter an example's reach.",
+    "float", 1.0, 2.0**-40, 2.0**40, log=True, slider=(2.0**-10, 2.0**10),
+    when=("kernel", KERNEL_NAMES[:3]),
+)  # fmt: skip
+KERNEL = Param(
+    "kernel", "Kernel", "How likeness of two examples is measured.",
+    "choice", "gaussian", choices=KERNEL_NAMES,
+)  # fmt: skip
+DEGREE = Param(
+    "degree", "Degree", "The power in the polynomial kernel (1 + γ x·z)^degree.",
+    "int", 2, 1, 10, when=("kernel", ("polynomial",)),
+)  # fmt: skip
+KERNEL_PARAMS = (GAMMA, KERNEL, DEGREE)
+CAP = Param(
+    "cap", "Cap C", "The largest weight τ that one example can get; it tames label noise.",
+    "float", None, 1e-12, 1e12, log=True, slider=(0.01, 10.0), unset="off",
+)  # fmt: skip

@@ -1,0 +1,34 @@
+"""Every learner, by name. A new one is a file with SPECS, and a line here."""
+
+import difflib
+from importlib import import_module
+
+from bmpa.errors import BmpaError
+from bmpa.learners.base import LearnerSpec
+
+_FILES = (
+    "bmpa",
+    "mpa",
+)
+
+LEARNERS: dict[str, LearnerSpec] = {
+    spec.name: spec for file in _FILES for spec in import_module(f"bmpa.learners.{file}").SPECS
+}
+DEFAULT_LEARNER = "bmpa-p"
+REFERENCE_LEARNER = "mpa"
+OPENING_LEARNERS = ("bmpa-o", "bmpa-s", "bmpa-p")
+
+
+def spec_of(name: str) -> LearnerSpec:
+    if name in LEARNERS:
+        return LEARNERS[name]
+    near = difflib.get_close_matches(name.lower(), LEARNERS, 1)
+    hint = f"did you mean {near[0]}?" if near else "`bmpa list` names them all"
+    raise BmpaError(f"there is no learner {name!r}; {hint}")
+
+
+def families() -> dict[str, list[LearnerSpec]]:
+    groups: dict[str, list[LearnerSpec]] = {}
+    for spec in LEARNERS.values():
+        groups.setdefault(spec.family, []).append(spec)
+    return groups

@@ -1,0 +1,6 @@
+"""`python -m bmpa` is the `bmpa` command."""
+
+from bmpa.cli.main import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

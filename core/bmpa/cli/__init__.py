@@ -1,0 +1,1 @@
+"""The `bmpa` command: one file for each subcommand."""

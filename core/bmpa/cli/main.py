@@ -1,0 +1,66 @@
+"""Parses the command line, and turns every foreseeable failure into one line on stderr."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module, metadata
+from typing import NoReturn
+
+from bmpa.errors import BmpaError
+
+_COMMANDS = {
+    "run": "run",
+    "list": "listing",
+    "inspect": "inspect",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, *arguments: object, **options: object) -> None:
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(*arguments, **options, allow_abbrev=False)  # type: ignore[arg-type]
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
+def tolerate_narrow_consoles() -> None:
+    """A console that lacks γ gets a question mark instead of an exception."""
+    for console in (sys.stdout, sys.stderr):
+        if isinstance(console, io.TextIOWrapper):
+            console.reconfigure(errors="replace")
+
+
+def _parser() -> Parser:
+    parser = Parser(prog="bmpa", description="Online kernel learning on a memory budget.")
+    parser.add_argument("--version", action="version", version=metadata.version("bmpa-studio"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, file in _COMMANDS.items():
+        module = import_module(f"bmpa.cli.{file}")
+        summary = str(module.__doc__).splitlines()[0]
+        command = commands.add_parser(name, help=summary, description=summary)
+        module.add_arguments(command)
+        command.set_defaults(command=module.run)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    tolerate_narrow_consoles()
+    args = _parser().parse_args(arguments)
+    try:
+        args.command(args)
+        sys.stdout.flush()
+    except BmpaError as error:
+        print("bmpa:", *str(error).splitlines(), file=sys.stderr)
+        return 1
+    except MemoryError:
+        print("bmpa: out of memory; try a smaller budget or --limit", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("bmpa: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # the reader has seen enough, as with `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

@@ -1,0 +1,122 @@
+"""Stream a data set or a saved experiment through learners, and report their mistakes."""
+
+import argparse
+import json
+import os
+import sys
+from contextlib import ExitStack
+
+from bmpa.cli.console import progress_bar, table
+from bmpa.cli.setup_flags import add_setup_flags, apply_setup_flags, load_plugins
+from bmpa.data.advice import warnings_for
+from bmpa.data.catalogue import CATALOGUE
+from bmpa.data.dataset import DataSource
+from bmpa.errors import BmpaError
+from bmpa.files import replacing
+from bmpa.learners.registry import DEFAULT_LEARNER, LEARNERS
+from bmpa.run import storage
+from bmpa.run.experiment import Experiment, Lane, is_file
+from bmpa.run.results import Summary, summarise
+from bmpa.run.run import Run
+from bmpa.run.storage import Document
+from bmpa.run.stream import Stream, open_stream
+from bmpa.run.tables import write_predictions, write_trace
+from bmpa.units import byte_size, duration, percent
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "data", metavar="DATA", help="a name from `bmpa list`, a data file or a saved experiment"
+    )
+    add_setup_flags(parser)
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print one JSON object instead of a table")
+    add("--predictions", metavar="FILE", help="write the predicted labels, one step a line")
+    add("--trace", metavar="FILE", help="write what happened at each step, as CSV")
+
+
+def run(args: argparse.Namespace) -> None:
+    from threadpoolctl import threadpool_limits
+
+    document = _document(args)
+    experiment = apply_setup_flags(document.experiment, args)
+    wanted = [(args.predictions, write_predictions), (args.trace, write_trace)]
+    for path, _ in wanted:
+        _refuse_to_overwrite(path, [args.data, experiment.data.name, args.test])
+    with ExitStack() as stack, threadpool_limits(1):
+        # Opened first, so that a bad path is noticed before the work and not after it.
+        drafts = [(stack.enter_context(replacing(path)), write) for path, write in wanted if path]
+        with progress_bar("loading", not args.json) as progress:
+            stream = open_stream(experiment, progress=progress)
+        _print_notes(stream, document)
+        runs = []
+        for lane in experiment.lanes:
+            runs.append(Run(stream, stream.experiment.plan(lane)))
+            with progress_bar(lane.learner, not args.json) as progress:
+                runs[-1].finish(progress)
+        for draft, write in drafts:
+            write(draft, runs)
+    summaries = [summarise(run) for run in runs]
+    if args.json:
+        objects = [summary.as_dict() for summary in summaries]
+        print(json.dumps(objects[0] if len(objects) == 1 else {"lanes": objects}))
+    else:
+        print(_report(stream, summaries))
+
+
+def _document(args: argparse.Namespace) -> Document:
+    plugins = load_plugins(args.plugin)
+    if args.data in CATALOGUE or storage.stored_format(args.data) is None:
+        lanes = tuple(map(Lane, plugins or [DEFAULT_LEARNER]))
+        return Document(Experiment(DataSource(args.data), lanes))
+    document = storage.open_document(args.data)
+    for name, file in document.plugins.items():
+        if name not in LEARNERS and not args.learner:
+            raise BmpaError(f"its lane {name} is Python code; to run it, add --plugin {file}")
+    data = document.experiment.data
+    if is_file(data) and not os.path.exists(data.name):
+        raise BmpaError(f"its data is no longer at {data.name}; open it in bmpa-gui to point to it")
+    return document
+
+
+def _refuse_to_overwrite(output: str | None, inputs: list[str | None]) -> None:
+    if output and os.path.exists(output):
+        for name in inputs:
+            if name and os.path.exists(name) and os.path.samefile(name, output):
+                raise BmpaError(f"{output} is an input of this run; write to another file")
+
+
+def _print_notes(stream: Stream, document: Document) -> None:
+    dataset, experiment = stream.dataset, stream.experiment
+    notes = list(dataset.notes)
+    if document.fingerprint and document.fingerprint != dataset.fingerprint:
+        notes.append(f"{dataset.name} has changed since this experiment was saved.")
+    if is_file(experiment.data):
+        notes += warnings_for(stream.x, stream.y, experiment.gamma or 1.0, experiment.kernel)
+    for note in notes:
+        print(f"note: {note}", file=sys.stderr)
+
+
+def _report(stream: Stream, summaries: list[Summary]) -> str:
+    experiment = stream.experiment
+    heading = (
+        f"{stream.dataset.name}: {len(stream):,} examples, {stream.x.shape[1]:,} features, "
+        f"{len(stream.classes):,} classes\n"
+        f"order {experiment.order}, seed {experiment.seed}, scale {experiment.scale}, "
+        f"{experiment.kernel} kernel, γ {experiment.gamma:g}, budget {experiment.budget:,}\n"
+    )
+    rows = [["learner", "mistakes", "rate", "stored", "memory", "per example", "held-out error"]]
+    for lane, summary in zip(experiment.lanes, summaries, strict=True):
+        rows.append(
+            [
+                " ".join([lane.learner, *(f"{k}={v}" for k, v in lane.params.items())]),
+                f"{summary.mistakes:,}",
+                percent(summary.mistake_rate),
+                f"{summary.support_size:,}",
+                byte_size(summary.memory_bytes),
+                duration(summary.seconds / max(summary.examples, 1)),
+                percent(summary.holdout_error or 0.0),
+            ]
+        )
+    columns = 7 if stream.fixed_held_out else 6
+    return f"{heading}\n{table([row[:columns] for row in rows])}"

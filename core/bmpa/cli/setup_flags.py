@@ -1,0 +1,89 @@
+"""The flags that describe an experiment, shared by `bmpa run` and `bmpa-gui`."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bmpa.cli.reading import add_reading_flags, reading_from
+from bmpa.data.catalogue import CATALOGUE
+from bmpa.data.dataset import DataSource
+from bmpa.data.scaling import SCALINGS
+from bmpa.errors import BmpaError
+from bmpa.learners.params import KERNEL
+from bmpa.learners.registry import spec_of
+from bmpa.run.experiment import ORDERS, Experiment, Lane
+
+_PLAIN_FLAGS = ("budget", "gamma", "kernel", "scale", "order", "seed", "limit", "passes", "holdout")
+
+
+def add_setup_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the learners").add_argument
+    add("--learner", action="append", metavar="NAME", help="see `bmpa list`; repeat for more lanes")
+    add("--budget", metavar="B", help="how many examples a learner may keep")
+    add("--gamma", metavar="G", help="the kernel's γ, such as 4 or 2^-6 (default: the data's own)")
+    add("--kernel", choices=KERNEL.choices, help="default: gaussian")
+    add("--param", action="append", metavar="NAME=VALUE", help="for each learner that has NAME")
+    add("--plugin", action="append", metavar="FILE", help="run FILE, and add its removal rule")
+    add = parser.add_argument_group("the stream").add_argument
+    add("--order", choices=ORDERS, help="default: the data's own")
+    add("--seed", type=int, metavar="N", help="for shuffling, generating and random rules")
+    add("--scale", choices=SCALINGS, help="fitted on the whole set (default: the data's own)")
+    add("--limit", type=int, metavar="N", help="stream only the first N examples")
+    add("--passes", type=int, metavar="N", help="go through the examples N times")
+    add("--length", type=int, metavar="N", help="how many examples a generator makes")
+    add("--noise", type=float, metavar="FRACTION", help="a generator's share of redrawn labels")
+    add("--holdout", type=float, metavar="FRACTION", help="measure the error on unseen examples")
+    add("--test", metavar="FILE", help="measure it on this file instead")
+    add_reading_flags(parser)
+
+
+def load_plugins(files: Sequence[str] | None) -> list[str]:
+    """Run the files that were named on the command line, and return their learners' names."""
+    from bmpa.learners.plugin import load_plugin
+
+    return [load_plugin(file).name for file in files or ()]
+
+
+def apply_setup_flags(base: Experiment, args: argparse.Namespace) -> Experiment:
+    """`base` with whatever the flags say. A plugin races unless --learner says who does."""
+    lanes = list(base.lanes)
+    plugins = load_plugins(args.plugin)
+    if args.learner:
+        lanes = [Lane(name) for name in args.learner]
+    else:
+        lanes += [Lane(name) for name in plugins if all(name != e.learner for e in lanes)]
+    for assignment in args.param or ():
+        lanes = _with_param(lanes, assignment)
+    given = {name: getattr(args, name) for name in _PLAIN_FLAGS if getattr(args, name) is not None}
+    data = _source(base.data, args)
+    test = DataSource(args.test, reading=data.reading) if args.test else base.test
+    experiment = replace(base, data=data, test=test, lanes=tuple(lanes), **given)
+    for lane in experiment.lanes:  # before any slow loading
+        replace(experiment, gamma=experiment.gamma or 1.0).plan(lane)
+    return experiment
+
+
+def _source(source: DataSource, args: argparse.Namespace) -> DataSource:
+    entry = CATALOGUE.get(source.name)
+    made = {key: value for key in ("length", "noise") if (value := getattr(args, key)) is not None}
+    read = {key: value for key, value in vars(reading_from(args)).items() if value is not None}
+    if made and not (entry and entry.generated):
+        raise BmpaError(f"--{next(iter(made))} is for generated data, which {source.name} is not")
+    if read and entry:
+        raise BmpaError(f"--{next(iter(read))} is for files, and {source.name} is built in")
+    if entry and entry.generated and source.length is None and (args.limit or 0) > entry.rows:
+        made.setdefault("length", args.limit)
+    return replace(source, reading=replace(source.reading, **read), **made)
+
+
+def _with_param(lanes: list[Lane], assignment: str) -> list[Lane]:
+    name, equals, text = (part.strip() for part in assignment.partition("="))
+    if not equals:
+        raise BmpaError(f"--param takes NAME=VALUE, not {assignment!r}")
+    specs = [spec_of(lane.learner) for lane in lanes]
+    if not any(spec.has(name) for spec in specs):
+        specs[0].param(name)  # raises, and names the ones it has
+    return [
+        lane.with_param(name, spec.resolve({name: text}).get(name)) if spec.has(name) else lane
+        for lane, spec in zip(lanes, specs, strict=True)
+    ]

@@ -1,0 +1,46 @@
+"""Writing users' files: whole or not at all, and safe to open in a spreadsheet."""
+
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from bmpa.errors import BmpaError
+
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yields a path to write to, which takes the place of `path` only if all goes well."""
+    target = Path(path).expanduser()
+    try:
+        if target.exists() and not target.is_file() and not target.is_dir():
+            yield target  # a pipe or a device cannot be replaced
+            return
+        target = target.resolve()
+        draft = target.with_name(f".{uuid.uuid4().hex[:8]}{target.suffix}")
+        try:
+            draft.touch()
+            yield draft
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+            with suppress(OSError):
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise BmpaError(f"cannot write {os.fspath(path)}: {error.strerror or error}") from None
+
+
+def spreadsheet_text(text: str) -> str:
+    """`text` as a CSV cell that a spreadsheet will not take for a formula."""
+    risky = text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r"))
+    return f"'{text}" if risky and not _NUMBER.fullmatch(text) else text

@@ -1,0 +1,135 @@
+"""The examples of an experiment as its learners meet them: scaled, ordered and tampered with."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from bmpa.data import loading
+from bmpa.data.dataset import Dataset
+from bmpa.data.generators import fresh_points
+from bmpa.data.scaling import fit_scaling
+from bmpa.errors import BmpaError
+from bmpa.run.experiment import Event, Experiment
+from bmpa.types import Floats, Ints, Progress
+
+MOST_FRESH_POINTS = 2_000
+_MOST_CELLS = 1_000_000_000
+_SPLIT, _EVENTS = 1, 2  # keep the random streams apart
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    experiment: Experiment  # settled; only what decides the stream is to be relied on
+    dataset: Dataset
+    x: Floats
+    y: Ints
+    calm_x: Floats  # x without the events: defaults come from it, so events cannot alter the past
+    calm_y: Ints
+    fixed_held_out: tuple[Floats, Ints] | None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.dataset.classes
+
+    def held_out(self, step: int) -> tuple[Floats, Ints] | None:
+        """Examples that no learner has seen; on a drifting stream, as they are at `step`."""
+        experiment = self.experiment
+        if self.fixed_held_out is None or not experiment.drifts or experiment.test:
+            return self.fixed_held_out
+        at = self._calm_step(max(step - 1, 0)) % len(self.dataset.y) / len(self.dataset.y)
+        x, y = fresh_points(experiment.data.name, len(self.fixed_held_out[1]), experiment.seed, at)
+        return fit_scaling(str(experiment.scale), self.dataset.x)(x), y
+
+    def _calm_step(self, step: int) -> int:
+        """`step`, not counting the examples that events inserted."""
+        for event in reversed(self.experiment.stream_events):
+            inserted = {"outliers": event.amount, "point": 1}.get(event.kind, 0)
+            step -= min(inserted, max(0, step - event.step))
+        return step
+
+    @cached_property
+    def majority_mistakes(self) -> Ints:
+        """Entry t: mistakes in the first t steps of always naming the stream's largest class."""
+        return _running_count(self.y != np.bincount(self.calm_y, minlength=1).argmax())
+
+    @cached_property
+    def no_change_mistakes(self) -> Ints:
+        """Likewise, of repeating the previous label."""
+        return _running_count(self.y != np.concatenate([[0], self.y])[:-1])
+
+    def with_events(self, experiment: Experiment) -> "Stream":
+        """This stream under the events of an experiment with the same stream_key."""
+        x, y = self.calm_x, self.calm_y
+        for index, event in enumerate(experiment.stream_events):
+            if event.step <= len(y):
+                random = np.random.RandomState([experiment.seed, _EVENTS, event.step, index])
+                x, y = self._apply(event, x, y, random)
+        return replace(self, experiment=experiment, x=x, y=y)
+
+    def _apply(
+        self, event: Event, x: Floats, y: Ints, random: np.random.RandomState
+    ) -> tuple[Floats, Ints]:
+        classes, features = len(self.classes), x.shape[1]
+        if event.kind == "flip":
+            y = y.copy()
+            chosen = y[event.step : event.step + event.amount]
+            chosen[:] = (chosen + random.randint(1, max(classes, 2), len(chosen))) % classes
+            return x, y
+        if event.kind == "point":
+            if len(event.point) != features or event.amount >= classes:
+                raise BmpaError(f"the point added at step {event.step:,} does not fit this data")
+            points, labels = np.array([event.point]), np.array([event.amount])
+        else:
+            _check_size(len(y) + event.amount, features)
+            box = self.calm_x if len(self.calm_x) else np.array([[-1.0], [1.0]])
+            points = random.uniform(box.min(axis=0), box.max(axis=0), (event.amount, features))
+            labels = random.randint(classes, size=event.amount)
+        return np.insert(x, event.step, points, axis=0), np.insert(y, event.step, labels)
+
+
+def open_stream(
+    experiment: Experiment, dataset: Dataset | None = None, progress: Progress | None = None
+) -> Stream:
+    """Build the stream, from `dataset` if the experiment's data is loaded already."""
+    if dataset is None:
+        dataset = loading.load(experiment.data, experiment.seed, progress)
+    experiment = experiment.settled(dataset)
+    scaling = fit_scaling(str(experiment.scale), dataset.x)
+    rows = np.arange(len(dataset.y))
+    held_out = None
+    if experiment.test is not None:
+        test = loading.load_test(experiment.test, dataset, progress)
+        held_out = scaling(test.x), test.y
+    elif experiment.holdout and experiment.is_generated:
+        count = min(MOST_FRESH_POINTS, max(1, round(experiment.holdout * len(rows))))
+        x, y = fresh_points(experiment.data.name, count, experiment.seed, 0.0)
+        held_out = scaling(x), y
+    elif experiment.holdout and len(rows) > 1:
+        count = min(len(rows) - 1, max(1, round(experiment.holdout * len(rows))))
+        drawn = np.random.RandomState([experiment.seed, _SPLIT]).permutation(rows)
+        rows = np.sort(drawn[count:])
+        held_out = scaling(dataset.x[drawn[:count]]), dataset.y[drawn[:count]]
+
+    if experiment.order != "file":
+        rows = np.random.RandomState(experiment.seed).permutation(rows)
+    if experiment.order == "class":
+        rows = rows[np.argsort(dataset.y[rows], kind="stable")]
+    _check_size(len(rows) * experiment.passes, dataset.x.shape[1])
+    rows = np.tile(rows, experiment.passes)[: experiment.limit]
+    x, y = scaling(dataset.x[rows]), dataset.y[rows]
+    return Stream(experiment, dataset, x, y, x, y, held_out).with_events(experiment)
+
+
+def _check_size(rows: int, features: int) -> None:
+    if rows * features > _MOST_CELLS:
+        raise BmpaError(f"a stream of {rows:,} × {features:,} numbers is too large to hold")
+
+
+def _running_count(flags: Ints) -> Ints:
+    counts = np.zeros(len(flags) + 1, np.int32)
+    np.cumsum(flags, out=counts[1:])
+    return counts

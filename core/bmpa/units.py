@@ -1,0 +1,23 @@
+"""Figures with their units, for people to read."""
+
+from collections.abc import Sequence
+
+
+def percent(fraction: float) -> str:
+    return f"{100 * fraction:.1f} %"
+
+
+def byte_size(count: float) -> str:
+    return _scaled(count, ("bytes", "kB", "MB", "GB"))
+
+
+def duration(seconds: float) -> str:
+    return _scaled(seconds * 1e9, ("ns", "µs", "ms", "s"))
+
+
+def _scaled(value: float, units: Sequence[str]) -> str:
+    for unit in units:
+        if value < 999.5 or unit == units[-1]:
+            break
+        value /= 1000
+    return f"{value:.1f} {unit}" if 0 < value < 9.95 else f"{value:,.0f} {unit}"

@@ -121,6 +121,7 @@ class LearnerSpec:
     params: tuple[Param, ...]
     build: Callable[[Setup], Learner]
     unbounded: bool = False  # its support set, and so its time a step, grows with the stream
+    plugin: str | None = None  # the user's file that it was loaded from
 
     def param(self, name: str) -> Param:
         for param in self.params:

@@ -4,8 +4,10 @@ import math
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from bmpa.learners.base import Eviction, LearnerSpec, Setup
-from bmpa.learners.compiled.cholesky import Factor
+from bmpa.learners.compiled.cholesky import Factor, inverse_entry
 from bmpa.learners.compiled.draws import uniform
 from bmpa.learners.compiled.jit import compiled
 from bmpa.learners.compiled.kernels import Kernel
@@ -66,6 +68,25 @@ def _run(
                 record.error[t] = expel(store, factor, rank, options.project, keep_diagonal)
 
 
+@compiled
+def _squared_costs(
+    store: Store, factor: Factor, diagonal_kept: bool, weight: Floats, error: Floats
+) -> None:
+    n = store.size[0]
+    for rank in range(n):
+        slot = store.order[rank]
+        entry = factor.inverse_diagonal[rank] if diagonal_kept else inverse_entry(factor, n, rank)
+        weight[slot] = squared_weight(store, slot)
+        error[slot] = weight[slot] / entry
+
+
+def _ordered_roots(squares: Floats) -> Floats:
+    """Square roots, moved by a last bit where rounding would tie what the rules tell apart."""
+    distinct, place = np.unique(squares, return_inverse=True)
+    bits, steps = np.sqrt(np.maximum(distinct, 0.0)).view(np.int64), np.arange(len(distinct))
+    return (np.maximum.accumulate(bits - steps) + steps).view(np.float64)[place]
+
+
 class Bmpa(ProjectingLearner):
     def __init__(self, rule: int, setup: Setup) -> None:
         super().__init__(setup)
@@ -75,6 +96,17 @@ class Bmpa(ProjectingLearner):
     def options(self) -> Options:
         cap, project = float(self.params.get("cap", math.inf)), bool(self.params["project"])
         return Options(self.rule, self.budget, cap, project, self.seed)
+
+    def removal_costs(self) -> dict[str, Floats]:
+        """By slot, what each rule minimises: O the arrival step, S ‖a‖, P the projection error."""
+        n = self.support_size
+        weight, error = np.zeros(n), np.zeros(n)
+        _squared_costs(self.store, self.factor, self.rule == LEAST_ERROR, weight, error)
+        return {
+            "bmpa-o": self.store.ids[:n].astype(np.float64),
+            "bmpa-s": _ordered_roots(weight),
+            "bmpa-p": _ordered_roots(error),
+        }
 
     def _run(self, x: Floats, y: Ints, first: int, record: Record) -> None:
         _run(self.store, self.factor, self.kernel, self.options, x, y, first, record)

@@ -122,6 +122,11 @@ class LearnerSpec:
     build: Callable[[Setup], Learner]
     unbounded: bool = False  # its support set, and so its time a step, grows with the stream
     plugin: str | None = None  # the user's file that it was loaded from
+    primal: bool = False  # with the linear kernel it keeps a weight matrix, and no examples
+
+    def grows(self, params: Mapping[str, object]) -> bool:
+        """Whether it is unbounded with these parameters."""
+        return self.unbounded and not (self.primal and params.get("kernel") == "linear")
 
     def param(self, name: str) -> Param:
         for param in self.params:
@@ -151,6 +156,11 @@ class LearnerSpec:
     ) -> Learner:
         """A blank learner for data like x, of which only the width and row norms are used."""
         params = self.resolve(given)
+        mean = self.mean_self_kernel(params, x)
+        return self.build(Setup(params, x.shape[1], classes, seed, mean))
+
+    def mean_self_kernel(self, params: Mapping[str, Value], x: Floats) -> float:
+        """R², or 1 if the rows are all as good as zero. Refuses rows that are too large."""
         with np.errstate(over="ignore"):
             diagonal = self_kernels(kernel_from(params), np.einsum("ij,ij->i", x, x))
         if diagonal.max(initial=0.0) > _LARGEST_SELF_KERNEL:
@@ -158,5 +168,4 @@ class LearnerSpec:
                 f"{self.name}: the kernel overflows on this data; "
                 "scale the features, or lower γ or the degree"
             )
-        mean = float(diagonal.mean()) if diagonal.any() else 1.0
-        return self.build(Setup(params, x.shape[1], classes, seed, mean))
+        return float(diagonal.mean()) if (diagonal > 1 / _LARGEST_SELF_KERNEL).any() else 1.0

@@ -7,6 +7,7 @@ from bmpa.errors import BmpaError
 from bmpa.learners.base import Eviction, Learner, Setup, Support
 from bmpa.learners.compiled.cholesky import new_factor
 from bmpa.learners.compiled.kernels import kernel_from
+from bmpa.learners.compiled.plain import drop
 from bmpa.learners.compiled.store import new_store, score_all
 from bmpa.learners.record import Record
 from bmpa.types import Floats, Ints
@@ -84,6 +85,19 @@ class KernelLearner(Learner):
     def _evict(self) -> Eviction:
         """Remove one stored example by the learner's own rule; a budgeted learner has one."""
         raise NotImplementedError
+
+
+class DroppingLearner(KernelLearner):
+    """Removes an example without handing its weight to the others."""
+
+    def _evict(self) -> Eviction:
+        rank = self._leaver(self.steps + self.support_size)
+        leaver = int(self.store.ids[self.store.order[rank]])
+        return Eviction(leaver, drop(self.store, rank))
+
+    @abstractmethod
+    def _leaver(self, draw: int) -> int:
+        """The rank to drop on a cut. `draw` stands in for the step in a random draw."""
 
 
 class ProjectingLearner(KernelLearner):

@@ -101,3 +101,8 @@ CAP = Param(
     "cap", "Cap C", "The largest weight τ that one example can get; it tames label noise.",
     "float", None, 1e-12, 1e12, log=True, slider=(0.01, 10.0), unset="off",
 )  # fmt: skip
+
+
+def share_of(budget: int, ratio: float) -> int:
+    """ratio · budget, rounded half up and to at least 1."""
+    return max(1, math.floor(round(ratio * budget, 9) + 0.5))

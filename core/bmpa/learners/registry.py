@@ -9,6 +9,14 @@ from bmpa.learners.base import LearnerSpec
 _FILES = (
     "bmpa",
     "mpa",
+    "perceptron",
+    "projectron",
+    "kogd",
+    "bogd",
+    "fogd",
+    "nogd",
+    "ogd",
+    "osboost",
 )
 
 LEARNERS: dict[str, LearnerSpec] = {

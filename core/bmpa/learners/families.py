@@ -1,0 +1,6 @@
+"""The groups in which menus show the rivals of BMPA."""
+
+BUDGETED = "Other budgeted learners"
+APPROXIMATE = "Kernel approximations"
+UNBOUNDED = "No budget"
+LINEAR = "Linear"

@@ -12,6 +12,8 @@ from bmpa.errors import BmpaError
 
 _COMMANDS = {
     "run": "run",
+    "study": "study",
+    "reproduce": "reproduce",
     "list": "listing",
     "inspect": "inspect",
 }

@@ -1,0 +1,1 @@
+"""The experiments of the paper and the thesis, run again and judged against what they claim."""

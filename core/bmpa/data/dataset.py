@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bmpa.data.report import ImportReport
 from bmpa.types import Floats, Ints
 
 DRAWING = "drawing"
@@ -45,3 +46,4 @@ class Dataset:
     image_shape: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()  # what the user should know of how it was read
     fingerprint: str = ""  # of a file's content
+    report: ImportReport | None = None  # files only

@@ -93,11 +93,13 @@ def fresh_points(name: str, count: int, seed: int, at: float) -> tuple[Floats, I
 def _sample(name: str, at: Floats, noise: float, seed: int, purpose: int) -> tuple[Floats, Ints]:
     if name not in _SHAPES:
         raise BmpaError(f"no generator is called {name!r}; there are {', '.join(_SHAPES)}")
-    if seed < 0:
-        raise BmpaError(f"the seed must be 0 or more, not {seed}")
+    if not 0 <= seed < 2**32:
+        raise BmpaError(f"the seed must be from 0 to {2**32 - 1:,}, not {seed}")
     count, classes = len(at), CATALOGUE[name].classes
-    label, u, v, normal, chosen, relabel = np.random.default_rng([seed, purpose]).spawn(6)
-    y = label.integers(classes, size=count, dtype=np.int32)
+    # NumPy keeps only RandomState's numbers the same from version to version.
+    streams = (np.random.RandomState([seed, purpose, kind]) for kind in range(6))
+    label, u, v, normal, chosen, relabel = streams
+    y = label.randint(classes, size=count, dtype=np.int32)
     draws = _Draws(y, u.random(count), v.random(count), normal.normal(size=(count, 2)), at)
-    redrawn = relabel.integers(classes, size=count, dtype=np.int32)
+    redrawn = relabel.randint(classes, size=count, dtype=np.int32)
     return _SHAPES[name](draws), np.where(chosen.random(count) < noise, redrawn, y)

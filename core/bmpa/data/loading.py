@@ -17,7 +17,18 @@ def load(source: DataSource, seed: int = 0, progress: Progress | None = None) ->
         return builtin.drawn(source)
     if entry := CATALOGUE.get(source.name):
         return builtin.generated(entry, source, seed) if entry.generated else builtin.bundled(entry)
-    raise BmpaError(f"{_path(source).name}: files cannot be read yet")
+    from bmpa.data.importing import import_file
+
+    return import_file(_path(source), source.reading, progress)
+
+
+def load_test(source: DataSource, like: Dataset, progress: Progress | None = None) -> Dataset:
+    """Load a test file with the features and classes of the training set `like`."""
+    from bmpa.data.held_out import import_test_file
+
+    if not os.path.exists(os.path.expanduser(source.name)):
+        raise BmpaError(f"there is no test file {source.name!r}")
+    return import_test_file(_path(source), source.reading, like, progress)
 
 
 def _path(source: DataSource) -> Path:

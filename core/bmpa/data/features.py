@@ -1,0 +1,149 @@
+"""What becomes of each column of a table, and the matrix of features that results."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bmpa.data import limits
+from bmpa.data.readers.cells import as_numbers, as_text, is_word
+from bmpa.data.readers.table import Column, Reading, Table
+from bmpa.data.report import ColumnUse
+from bmpa.data.wording import quoted
+from bmpa.errors import BmpaError
+from bmpa.types import Bools, Floats
+
+_IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid)|id[ _.-].*|unnamed: \d+)|.*[a-z]I[dD]")
+_COUNTER = re.compile(
+    r"index|idx|row(.?(names?|num(ber)?))?|n[or]\.?|#|x|\.\.\.1|key", re.IGNORECASE
+)
+_FEW = 10
+_BLOCK_CELLS = 1 << 16
+
+
+def settled(column: Column, decimal: str) -> Column:
+    """The column as numbers if all its text spells numbers, and otherwise as categories."""
+    if column.kind == "category":
+        return as_text(column)
+    if column.levels is None:
+        return column
+    if not any(map(is_word, column.levels)):
+        numbers, _ = as_numbers(column, decimal)
+        if np.isfinite(numbers).any():
+            return replace(column, values=numbers, levels=None)
+    return replace(as_text(column), kind=column.kind)
+
+
+def reason_to_leave_out(table: Table, index: int) -> str:
+    """Why the column is no feature, or "" if it is one."""
+    column = table.columns[index]
+    values, rows = column.values, len(column.values)
+    if column.kind == "ignored":
+        return "the file marks it as no feature"
+    if not np.isfinite(values[0]) and not np.isfinite(values).any():
+        return "empty"
+    if _IDENTIFIER.fullmatch(column.name) and _is_whole(column):
+        return "an identifier"
+    if column.levels is not None:
+        count = len(column.levels)
+        if count > limits.MAX_CATEGORIES and column.kind == "category":
+            return f"more than {limits.MAX_CATEGORIES} categories"
+        many = count > min(limits.MAX_CATEGORIES, max(_FEW, rows / 2)) or count == rows > 4
+        return "an identifier or free text" if many and column.kind != "category" else ""
+    # R's read.csv calls the index X; a lower-case x is a coordinate.
+    named_so = _COUNTER.fullmatch(column.name) and column.name != "x"
+    if named_so or (index == 0 and not table.named):
+        counts = rows > 4 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+        unique = named_so and column.name != "X" and len(np.unique(values)) == rows > 4
+        if len(table.columns) > 2 and (counts or (unique and _is_whole(column))):
+            return "a row number"
+    return ""
+
+
+def plan(table: Table, index: int) -> ColumnUse:
+    column = table.columns[index]
+    if column.levels is not None and column.kind != "ignored":
+        _refuse_stray_words(table, column)
+    if reason := reason_to_leave_out(table, index):
+        return ColumnUse(column.name, "left out", reason)
+    known = np.isfinite(column.values)
+    missing = len(known) - int(np.count_nonzero(known))
+    if column.levels is not None and not set(column.levels) <= {"0", "1"}:
+        return ColumnUse(column.name, "category", "", missing, categories=(*sorted(column.levels),))
+    fill = float(np.median(numbers_of(table, column)[known])) if missing else None
+    return ColumnUse(column.name, "number", "", missing, fill)
+
+
+def numbers_of(table: Table, column: Column) -> Floats:
+    """The values of a column that has to hold numbers."""
+    if column.levels is None:
+        return column.values
+    numbers, words = as_numbers(column, table.decimal)
+    if words.any():
+        raise _not_a_number(table, column, words)
+    return numbers
+
+
+def encode(table: Table, columns: Sequence[tuple[Column, ColumnUse]], reading: Reading) -> Floats:
+    """The features. A missing or unknown category is 0 in all the features of its column."""
+    rows = len(table.lines)
+    width = sum(len(use.feature_names) for _, use in columns)
+    limits.check_shape(rows, width)
+    vectors: list[Floats | Bools] = []
+    for column, use in columns:
+        if use.role == "number":
+            vectors.append(_filled(table, column, use))
+        else:
+            text = column if column.levels is not None else as_text(column)
+            code = {level: i for i, level in enumerate(text.levels or ())}
+            vectors += [text.values == code.get(category, -1) for category in use.categories]
+    # Turning columns into rows is fastest in pieces that stay in the processor's cache.
+    x = np.empty((rows, width))
+    step = max(_BLOCK_CELLS // width, 512)
+    for start in range(0, rows, step):
+        x[start : start + step] = np.array([v[start : start + step] for v in vectors]).T
+        reading.advance(start / rows)
+    return x
+
+
+def _filled(table: Table, column: Column, use: ColumnUse) -> Floats:
+    values = numbers_of(table, column)
+    if use.fill is not None:
+        values = np.where(np.isfinite(values), values, use.fill)
+    if max(values.max(), -values.min()) > limits.MAX_MAGNITUDE:
+        row = int(np.argmax(np.abs(values)))
+        raise BmpaError(
+            f"{table.place(row, column)}: {values[row]:g} is over the limit of "
+            f"{limits.MAX_MAGNITUDE:g}"
+        )
+    return values
+
+
+def _is_whole(column: Column) -> bool:
+    return not (column.values[np.isfinite(column.values)] % 1).any()
+
+
+def _refuse_stray_words(table: Table, column: Column) -> None:
+    """A few words among many numbers are faults. Values such as 1, 2, 3, "more" are categories."""
+    levels = column.levels or ()
+    if column.kind == "category" or _IDENTIFIER.fullmatch(column.name):
+        return
+    if column.kind != "number" and all(map(is_word, levels[:100])):
+        return
+    numbers, words = as_numbers(column, table.decimal)
+    word_count, number_count = int(words.sum()), int(np.isfinite(numbers).sum())
+    varied = len(np.unique(numbers[np.isfinite(numbers)])) > _FEW
+    few_words = len(np.unique(column.values[words])) <= 3 or 9 * word_count <= number_count
+    fractions = bool((numbers[np.isfinite(numbers)] % 1).any()) and word_count < number_count
+    stray = (word_count == 1 and number_count > 2) or (varied and few_words) or fractions
+    if word_count and (column.kind == "number" or stray):
+        raise _not_a_number(table, column, words)
+
+
+def _not_a_number(table: Table, column: Column, words: Bools) -> BmpaError:
+    row = int(np.argmax(words))
+    return BmpaError(
+        f"{table.place(row, column)}: {quoted(column.cell(row))} is not a number; "
+        "correct it, or leave it empty to mark it as missing"
+    )

@@ -1,0 +1,119 @@
+"""From a file to a Dataset, with an account of all that was guessed, dropped or filled in."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from bmpa.data import features
+from bmpa.data.dataset import Dataset, ReadOptions
+from bmpa.data.defaults import with_defaults
+from bmpa.data.labels import choose_label, read_classes
+from bmpa.data.readers.formats import read_content
+from bmpa.data.readers.table import Reading, Table
+from bmpa.data.readers.unpack import read_bytes
+from bmpa.data.report import PREVIEW_COLUMNS, PREVIEW_ROWS, ColumnUse, ImportReport, Refusal
+from bmpa.data.wording import counted, listed, quoted
+from bmpa.errors import BmpaError
+from bmpa.types import Bools, Progress
+
+
+def import_file(path: Path, options: ReadOptions, progress: Progress | None) -> Dataset:
+    reading = Reading(options, progress)
+    with refusals(path, reading):
+        table, fingerprint = read_file(path, reading)
+        label = choose_label(table, reading)
+        reading.found(label=table.columns[label].name)
+        classes = table.columns[label] = read_classes(table, label, reading)
+        labelled = np.isfinite(classes.values)
+        table = labelled_rows(table, labelled, reading)
+        uses = [
+            ColumnUse(column.name, "label", missing=int((~labelled).sum()))
+            if i == label
+            else features.plan(table, i)
+            for i, column in enumerate(table.columns)
+        ]
+        used = [(c, use) for c, use in zip(table.columns, uses, strict=True) if use.feature_names]
+        if not used:
+            reasons = [f"; {quoted(use.name)} is {use.reason}" for use in uses if use.reason]
+            raise BmpaError(f"no column is left to serve as a feature{''.join(reasons[:2])}")
+        dataset = Dataset(
+            path.name,
+            features.encode(table, used, reading),
+            table.columns[label].values.astype(np.int32),
+            classes.levels or (),
+            tuple(name for use in uses for name in use.feature_names),
+            label_name=classes.name,
+            image_shape=table.image_shape if len(used) == len(uses) - 1 else None,
+            notes=(*reading.notes, *_left_out(uses), *_encoded(uses), *filled_in(uses)),
+            fingerprint=fingerprint,
+            report=ImportReport(reading.layout, tuple(uses)),
+        )
+        dataset = with_defaults(dataset)
+    reading.advance(1.0)
+    return dataset
+
+
+@contextmanager
+def refusals(path: Path, reading: Reading) -> Iterator[None]:
+    """Put the file's name, and what is known of its layout, on any complaint."""
+    try:
+        yield
+    except BmpaError as error:
+        raise Refusal(f"{path.name}: {error}", reading.layout) from error
+    except MemoryError:
+        raise Refusal(f"{path.name}: there is not enough memory for it", reading.layout) from None
+
+
+def read_file(path: Path, reading: Reading) -> tuple[Table, str]:
+    """The file's table, each column settled as numbers or categories, and its fingerprint."""
+    reading.begin_stage(until=0.05)
+    content, fingerprint = read_bytes(path, reading)
+    table = read_content(content, reading)
+    if reading.options.sheet is not None and not reading.layout.sheets:
+        reading.notes.append("The file has no sheets to choose from.")
+    shown, rows = table.columns[:PREVIEW_COLUMNS], range(min(len(table.lines), PREVIEW_ROWS))
+    reading.found(
+        names=tuple(column.name for column in table.columns),
+        first_rows=tuple(tuple(column.cell(row) for column in shown) for row in rows),
+    )
+    reading.begin_stage(until=0.92)
+    for i, column in enumerate(table.columns):
+        kind = column.kind
+        table.columns[i] = replace(features.settled(column, table.decimal), kind=kind)
+        reading.advance(i / len(table.columns))
+    reading.begin_stage(until=1.0)
+    return table, fingerprint
+
+
+def labelled_rows(table: Table, labelled: Bools, reading: Reading) -> Table:
+    if labelled.all():
+        return table
+    lost = table.lines[~labelled]
+    where = f"row {lost[0]}" if len(lost) == 1 else f"the first is row {lost[0]}"
+    reading.notes.append(f"Left out {counted(len(lost), 'row')} without a label ({where}).")
+    columns = [replace(column, values=column.values[labelled]) for column in table.columns]
+    return replace(table, columns=columns, lines=table.lines[labelled])
+
+
+def filled_in(uses: Sequence[ColumnUse], median: str = "the column's median") -> Iterator[str]:
+    for role, noun, remedy in (
+        ("number", "missing or infinite number", f"Put {median} in place of"),
+        ("category", "missing category value", "Put 0 in all features of the column for"),
+    ):
+        if gaps := [use for use in uses if use.role == role and use.missing]:
+            count = counted(sum(use.missing for use in gaps), noun)
+            yield f"{remedy} {count}, in {listed([use.name for use in gaps])}."
+
+
+def _left_out(uses: Sequence[ColumnUse]) -> Iterator[str]:
+    for reason in dict.fromkeys(use.reason for use in uses if use.reason):
+        yield f"Left out {listed([use.name for use in uses if use.reason == reason])}: {reason}."
+
+
+def _encoded(uses: Sequence[ColumnUse]) -> Iterator[str]:
+    if encoded := [use for use in uses if use.categories]:
+        count = counted(sum(len(use.categories) for use in encoded), "feature")
+        yield f"One-hot encoded {listed([use.name for use in encoded])} as {count}."

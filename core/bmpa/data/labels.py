@@ -1,0 +1,174 @@
+"""Which column of a table holds the classes, and what they are."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import numpy as np
+
+from bmpa.data import limits
+from bmpa.data.features import reason_to_leave_out
+from bmpa.data.readers.cells import as_text
+from bmpa.data.readers.table import Column, Reading, Table, pick, text_column
+from bmpa.data.wording import counted, listed, quoted
+from bmpa.errors import BmpaError
+
+# The first three say what a column is for. The rest count only if it looks the part.
+_NAMES = ("label", "class", "target", "labels", "classes", "y", "outcome", "species", "diagnosis")
+_NAMES += ("survived", "digit", "klasse", "classe", "clase")
+_SURE_NAMES = _NAMES[:3]
+_COMPOUND = re.compile(r"(class|label|target)[ _.-]?(label|name|id|class)|.*[ _.](label)")
+_FEW = 10
+
+
+def is_label_name(name: str) -> bool:
+    name = name.strip().casefold()
+    return name in _NAMES or bool(_COMPOUND.fullmatch(name))
+
+
+def choose_label(table: Table, reading: Reading) -> int:
+    names = [column.name for column in table.columns]
+    if reading.options.label is not None:
+        return pick(reading.options.label, names, "column")
+    if table.label is not None:
+        return table.label
+    folded = [name.casefold() for name in names]
+    for name in _SURE_NAMES:
+        if name in folded:
+            # "class" can be a feature, as on a ship, beside a column with a surer name.
+            rivals = [i for i, other in enumerate(folded) if other in ("target", "survived")]
+            return rivals[0] if name == "class" and rivals else folded.index(name)
+    label, rival = _guess(table)
+    also = "" if rival is None else f"; {quoted(names[rival])} could be it too"
+    reading.notes.append(f"Took {quoted(names[label])} as the label{also}.")
+    return label
+
+
+def _guess(table: Table) -> tuple[int, int | None]:
+    """The likeliest label column, and a runner-up."""
+    columns = table.columns
+    named = [i for i, c in enumerate(columns) if is_label_name(c.name) and _class_count(c) > 1]
+    # Beside an x, a y is a coordinate.
+    if any(column.name.casefold() == "x" for column in columns) and len(columns) > 2:
+        named = [i for i in named if columns[i].name.casefold() != "y"]
+    if named:
+        return named[-1], named[0] if len(named) > 1 else None
+
+    def usable(order: Iterable[int]) -> int | None:
+        return next((i for i in order if not _is_bystander(table, i)), None)
+
+    first, last = usable(range(len(columns))), usable(reversed(range(len(columns))))
+    if first is None or last is None:
+        return len(columns) - 1, None
+    # A file of one class still has a label, and it is the column that never changes.
+    if _class_count(columns[-1]) == 1 and not _is_text(columns[last]):
+        lone_text = _is_text(columns[-1]) and _class_count(columns[last]) == 0
+        if lone_text or _class_count(columns[first]) == _class_count(columns[last]) == 0:
+            return len(columns) - 1, None
+    if first == last or not _class_count(columns[first]):
+        return last, None
+    if not _class_count(columns[last]):
+        return first, None
+    return (first, last) if _first_stands_out(columns[first : last + 1]) else (last, first)
+
+
+def _is_bystander(table: Table, index: int) -> bool:
+    column = table.columns[index]
+    return bool(reason_to_leave_out(table, index)) or bool(
+        np.all(column.values == column.values[0])
+    )
+
+
+def _first_stands_out(columns: list[Column]) -> bool:
+    """Of two ends that could both be classes, whether the first is the odd one out."""
+    first, *middle, last = columns
+    if _is_text(last):
+        return False
+    counts = np.unique(last.values, return_counts=True)[1]
+    if _is_text(first):
+        like_the_rest = bool(middle) and all(_class_count(column) for column in middle[-5:])
+        return not any(map(_is_text, middle)) and (len(counts) > 2 or like_the_rest)
+    corner_pixel = len(middle) > 60 and counts.max() > 0.9 * counts.sum()
+    return corner_pixel or len(counts) > _FEW >= _class_count(first)
+
+
+def _is_text(column: Column) -> bool:
+    return column.levels is not None
+
+
+def _class_count(column: Column) -> int:
+    """How many classes the column would give; 0 if it holds measurements or names instead."""
+    values = column.values[np.isfinite(column.values)]
+    distinct = np.unique(values)
+    count, rows = len(distinct), len(values)
+    if count > limits.MAX_CLASSES:
+        return 0
+    if _is_text(column):
+        plausible = count <= max(_FEW, 0.8 * rows)
+    elif (distinct % 1 != 0).any():
+        plausible = count <= min(_FEW, rows / 5)
+    else:
+        numbered = count > 0 and distinct[-1] - distinct[0] < count <= 0.8 * rows
+        plausible = numbered or count <= max(rows / 3, min(_FEW, max(rows - 1, 3)))
+    return count if plausible else 0
+
+
+def read_classes(table: Table, label: int, reading: Reading) -> Column:
+    """The label column with its classes as levels, in sorted order."""
+    column = table.columns[label]
+    if not np.isfinite(column.values).any():
+        raise BmpaError(f"the label column {quoted(column.name)} is empty")
+    if not _class_count(column):
+        raise BmpaError(_why_not_classes(table, column))
+    column = _merge_slips(as_text(column), reading)
+    names = column.levels or ()
+    if not names:
+        raise BmpaError(f"the label column {quoted(column.name)} holds only missing values")
+    try:
+        classes = sorted(names, key=float)
+    except ValueError:
+        classes = sorted(names)
+    if len(classes) == 1:
+        reading.notes.append(f"There is only one class, {quoted(classes[0])}.")
+    index = np.array([*map(classes.index, names), np.nan])
+    return Column(column.name, index[np.nan_to_num(column.values, nan=-1).astype(int)], (*classes,))
+
+
+def loosely(name: str) -> str:
+    """A class name without what slips of the hand change: case, width and a closing full stop."""
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+
+
+def _merge_slips(column: Column, reading: Reading) -> Column:
+    """Count a rare "mild." as "Mild". Short names such as a and A, or Aa and AA, stay apart."""
+    names = list(column.levels or ())
+    counts = np.bincount(column.values[np.isfinite(column.values)].astype(int))
+    usual: dict[str, int] = {}
+    for i in np.argsort(-counts, kind="stable").tolist():
+        twin = usual.setdefault(loosely(names[i]), i)
+        if twin == i or len(names[i]) < 3:
+            continue
+        slip, name = quoted(names[i]), quoted(names[twin])
+        if 2 * counts[i] <= counts[twin]:
+            reading.notes.append(f"Counted {slip} ({counted(counts[i], 'row')}) as {name}.")
+            names[i] = names[twin]
+        else:
+            reading.notes.append(f"Kept {slip} and {name} as two classes.")
+    return text_column(column.name, column.values, names)
+
+
+def _why_not_classes(table: Table, column: Column) -> str:
+    known = np.isfinite(column.values)
+    count = len(np.unique(column.values[known]))
+    fractional = known & (np.where(known, column.values, 0) % 1 != 0)
+    row = int(np.argmax(fractional if fractional.any() else known))
+    if _is_text(column):
+        problem = f"has {count:,} different values in {len(known):,} rows, too many for classes"
+    else:
+        problem = f"looks continuous ({count:,} different numbers), but classes are needed"
+    if count > limits.MAX_CLASSES and not fractional.any():
+        problem += f" (the limit is {limits.MAX_CLASSES:,})"
+    others = [c.name for c in table.columns[:200] if 1 < _class_count(c) <= 3 * _FEW]
+    remedy = f"; choose another, such as {listed(others, 3)}" if others else ""
+    example = f"row {table.lines[row]} holds {quoted(column.cell(row))}"
+    return f"the label column {quoted(column.name)} {problem}: {example}{remedy}"

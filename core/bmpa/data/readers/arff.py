@@ -1,0 +1,178 @@
+"""Weka's ARFF, dense and sparse, with the liberties that MOA and KEEL take."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from bmpa.data import limits
+from bmpa.data.readers.cells import as_text, spelled
+from bmpa.data.readers.head import Row
+from bmpa.data.readers.rows import Dialect, read_rows
+from bmpa.data.readers.table import (
+    Column,
+    Kind,
+    Reading,
+    Table,
+    column_names,
+    pick,
+    tidy,
+    with_labels,
+)
+from bmpa.data.readers.text import lines_from
+from bmpa.data.wording import listed, quoted
+from bmpa.errors import BmpaError
+
+_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_DECLARATION = re.compile(rb"^[ \t]*@(relation|attribute)\s", re.IGNORECASE | re.MULTILINE)
+_ATTRIBUTE = re.compile(rf"({_QUOTED}|[^\s{{]+)\s*(.*)")
+_CELL = re.compile(rf"\s*+({_QUOTED}|[^,]*+)\s*+,")
+_SPACED_CELL = re.compile(rf"{_QUOTED}|\S+")
+_ENTRY = re.compile(rf"\s*+(\d{{1,9}})\s++({_QUOTED}|[^,\s]++)\s*+,")
+_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|\S%|[^%])*+")
+_WEIGHT = re.compile(r",\s*\{\s*[\d.eE+-]+\s*\}$")
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("numeric", "real", "integer"), "number"),
+    "string": "unknown",
+    "date": "ignored",
+}
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    name: str
+    kind: Kind
+    values: tuple[str, ...] = ()
+
+
+def recognises(text: bytes) -> bool:
+    return bool(_DECLARATION.search(text, 0, 1 << 18))
+
+
+def read(text: bytes, reading: Reading) -> Table:
+    reading.found(format="ARFF")
+    attributes, roles, line = _read_header(text)
+    names = column_names([attribute.name for attribute in attributes])
+    reading.found(names=tuple(names))
+    if b"\n{" in text:  # a sparse row is far longer in memory than in the file
+        limits.check_shape(text.count(b"\n{"), len(names) - 1)
+    splitter = _DataRows(attributes)
+    texts = frozenset(i for i, attribute in enumerate(attributes) if attribute.kind != "number")
+    separator = "," if text.find(b",", text.rfind(b"\n@") + 1) >= 0 else " "
+    dialect = Dialect(names, texts, separator, splitter, (b"'", b"{", b"%", b"\\"))
+    table = Table(*read_rows(text, line, dialect, reading))
+    if splitter.weighted:
+        reading.notes.append("The rows' weights were ignored.")
+
+    labels = [pick(name, names, "attribute") for name in roles.get("output", ())]
+    inputs = {pick(name, names, "attribute") for name in roles.get("input", ())}
+    for i, attribute in enumerate(attributes):
+        unused = inputs and labels and i not in inputs and i not in labels
+        column = replace(table.columns[i], kind="ignored" if unused else attribute.kind)
+        if attribute.kind == "category":
+            _check_declared(column, attribute, table)
+        table.columns[i] = column
+    return with_labels(table, labels, reading)
+
+
+def _read_header(text: bytes) -> tuple[list[_Attribute], dict[str, list[str]], int]:
+    """The attributes, KEEL's inputs and outputs, and the number of the line after @data."""
+    attributes: list[_Attribute] = []
+    roles: dict[str, list[str]] = {}
+    lines = enumerate(map(_uncommented, lines_from(text)), 1)
+    for number, line in lines:
+        keyword, rest = [*line.split(None, 1), "", ""][:2]
+        keyword = keyword.lower()
+        if keyword == "@attribute":
+            while "{" in rest and "}" not in rest and (more := next(lines, None)):
+                rest += more[1]
+            attributes.append(_attribute(rest, number))
+            limits.check_shape(0, len(attributes) - 1)
+        elif keyword in ("@input", "@inputs", "@output", "@outputs"):
+            roles[keyword.strip("@s")] = [name for name in _cells(rest) if name]
+        elif keyword == "@data":
+            if len(attributes) < 2:
+                raise BmpaError("fewer than two attributes are declared: features and a label")
+            return attributes, roles, number + 1
+        elif line and attributes and not line.startswith(("@", "#")):
+            raise BmpaError(f"row {number} should be an @attribute or @data, not {quoted(line)}")
+    raise BmpaError("the @data line is missing; the file may be cut short")
+
+
+def _attribute(declaration: str, line: int) -> _Attribute:
+    match = _ATTRIBUTE.fullmatch(declaration)
+    name, kind = (_unquoted(match[1]), match[2]) if match else ("", "")
+    if kind.startswith("{"):
+        values = _cells(kind[1:].rpartition("}")[0])
+        return _Attribute(name, "category", tuple(value for value in values if value))
+    word = re.split(r"[\s\[]", kind.lower())[0]
+    if word not in _KINDS:
+        raise BmpaError(
+            f"row {line}: attribute {quoted(name)} has the type {quoted(kind)}, "
+            "which is not numeric, nominal, string or date"
+        )
+    return _Attribute(name, _KINDS[word])
+
+
+@dataclass
+class _DataRows:
+    attributes: list[_Attribute]
+    weighted: bool = False
+    zeros: list[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        # A sparse row leaves out zeros, and of a nominal attribute its first value.
+        self.zeros = [
+            a.values[0] if a.values else "0" if a.kind == "number" else "" for a in self.attributes
+        ]
+
+    def __call__(self, lines: Iterator[str], first: int) -> Iterator[tuple[Row | None, int]]:
+        for number, line in enumerate(map(_uncommented, lines), first):
+            if line.endswith("}") and (weight := _WEIGHT.search(line)):
+                line, self.weighted = line[: weight.start()], True
+            cells = self._dense(line, number) if line.startswith("{") else _cells(line)
+            yield (Row(number, cells) if any(cells) else None), number + 1
+
+    def _dense(self, line: str, number: int) -> list[str]:
+        inner = line.rstrip(", ")[1:]
+        entries = inner.removesuffix("}").strip(", ") + ","
+        if not inner.endswith("}") or _ENTRY.sub("", entries) not in ("", ","):
+            raise BmpaError(f"row {number} is not a sparse row of the form {{index value, …}}")
+        cells = self.zeros.copy()
+        for index, value in _ENTRY.findall(entries):
+            if int(index) >= len(cells):
+                raise BmpaError(f"row {number} has the index {index}, past the last attribute")
+            cells[int(index)] = _unquoted(value)
+        return cells
+
+
+def _check_declared(column: Column, attribute: _Attribute, table: Table) -> None:
+    column = as_text(column)
+    declared = {spelled(tidy(value)) for value in attribute.values}
+    for code, level in enumerate(column.levels or ()):
+        if level not in declared:
+            place = table.place(int(np.argmax(column.values == code)), column)
+            raise BmpaError(
+                f"{place}: {quoted(level)} is not among the declared {listed(attribute.values)}"
+            )
+
+
+def _uncommented(line: str) -> str:
+    if "%" in line and (match := _BEFORE_COMMENT.match(line)):
+        line = match[0]
+    return line.strip()
+
+
+def _cells(line: str) -> list[str]:
+    if "'" not in line and '"' not in line:
+        return [cell.strip() for cell in line.split(",")] if "," in line else line.split()
+    commas = "," in re.sub(_QUOTED, "", line)
+    cells = _CELL.findall(line + ",") if commas else _SPACED_CELL.findall(line)
+    return [_unquoted(cell.strip()) for cell in cells]
+
+
+def _unquoted(cell: str) -> str:
+    if len(cell) < 2 or cell[0] not in "'\"" or cell[-1] != cell[0]:
+        return cell
+    return re.sub(r"\\(.)", lambda match: " " if match[1] in "nrt" else match[1], cell[1:-1])

@@ -1,0 +1,165 @@
+"""NumPy's .npz and .npy: which arrays hold the features and the labels."""
+
+import io
+import math
+import re
+import zipfile
+from typing import IO, Any
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from bmpa.data import limits
+from bmpa.data.labels import is_label_name
+from bmpa.data.readers.table import Column, Reading, Table, column_names, pick, text_column, tidy
+from bmpa.data.readers.unpack import damage_reported
+from bmpa.data.wording import listed, quoted
+from bmpa.errors import BmpaError
+
+Array = NDArray[Any]
+
+_FEATURES = re.compile(r"^x|x$|data|fea|image|input|sample|instance", re.IGNORECASE)
+_LABELS = re.compile(r"^y|y$|label|target|class|gnd", re.IGNORECASE)
+_HELD_OUT = re.compile(r"test|val", re.IGNORECASE)
+
+
+def read(content: bytes, reading: Reading, format_name: str = "NumPy arrays") -> Table:
+    reading.found(format=format_name)
+    arrays, objects = _load(content, reading)
+    name = _choose_features(arrays, reading)
+    x = arrays.pop(name)
+    label = None if x.dtype.names else _choose_labels(arrays, name, x, reading)
+    if label is None and (lost := [other for other in objects if _LABELS.search(other)]):
+        raise BmpaError(
+            f"the array {quoted(lost[0])} holds Python objects, which are unsafe to load; "
+            "save it with .astype(str)"
+        )
+    y = None if label is None else _label_vector(arrays.pop(label), label, x)
+    if y is not None and len(y) != len(x):
+        x = np.moveaxis(x, -1, 0)
+        reading.notes.append(f"The examples of {quoted(name)} run along its last axis.")
+    limits.check_shape(len(x), math.prod(x.shape[1:]))
+
+    given = arrays.pop("feature_names", np.array([]))
+    if x.dtype.names:
+        headings, vectors = list(x.dtype.names), [x[field] for field in x.dtype.names]
+    else:
+        vectors = list(np.ascontiguousarray(x.reshape(len(x), -1).T))
+        headings = given.astype(str).tolist() if given.shape == (len(vectors),) else []
+    named = bool(headings)
+    headings = headings or [""] * len(vectors)
+    if label is not None and y is not None:
+        headings, vectors = [*headings, label], [*vectors, y]
+        reading.notes.append(f"The features are the array {quoted(name)}.")
+    if unused := [*arrays, *objects]:
+        reading.notes.append(f"Arrays that were not used: {listed(unused)}.")
+    columns = list(map(_column, column_names(headings), vectors))
+    picture = [size for size in x.shape[1:] if size > 1]
+    return Table(
+        columns,
+        np.arange(1, len(x) + 1),
+        label=None if label is None else len(columns) - 1,
+        named=named,
+        image_shape=(picture[0], picture[1]) if len(picture) == 2 and min(picture) > 4 else None,
+    )
+
+
+def _load(content: bytes, reading: Reading) -> tuple[dict[str, Array], list[str]]:
+    """The arrays, and the names of those that only unpickling could read."""
+    found: dict[str, Array | None] = {}
+    with damage_reported("NumPy file"):
+        if content.startswith(npy.MAGIC_PREFIX):
+            found["array"] = _load_one(io.BytesIO(content))
+        else:
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                for member in archive.namelist():
+                    with archive.open(member) as stream:
+                        found[member.removesuffix(".npy")] = _load_one(stream)
+                    reading.advance(len(found) / len(archive.namelist()))
+    arrays = {name: array for name, array in found.items() if array is not None}
+    if {"indptr", "indices", "data"} <= arrays.keys():
+        raise BmpaError("this is a SciPy sparse matrix without labels; save it in LIBSVM format")
+    return arrays, [name for name in found if name not in arrays]
+
+
+def _load_one(stream: IO[bytes]) -> Array | None:
+    old = npy.read_magic(stream) == (1, 0)
+    shape, _, dtype = (npy.read_array_header_1_0 if old else npy.read_array_header_2_0)(stream)
+    if dtype.hasobject:
+        return None
+    limits.check_bytes(math.prod(shape) * max(dtype.itemsize, 1))
+    stream.seek(0)
+    return npy.read_array(stream, allow_pickle=False)
+
+
+def _choose_features(arrays: dict[str, Array], reading: Reading) -> str:
+    names = [n for n, a in arrays.items() if a.size > 1 and (a.ndim > 1 or a.dtype.names)]
+    names = [name for name in names if arrays[name].size > len(arrays[name]) or len(names) == 1]
+    names = names or [n for n, a in arrays.items() if a.size > 1 and _FEATURES.search(n)]
+    if not names:
+        raise BmpaError("no array in it is a matrix of numbers with a row for each example")
+    choosable = not reading.layout.sheets
+    if choosable:
+        reading.found(sheets=tuple(names))
+    if reading.options.sheet is not None:
+        name = names[pick(reading.options.sheet, names, "matrix")]
+    else:
+        testing = reading.label_hint is not None
+        name = max(
+            names,
+            key=lambda n: (
+                bool(_FEATURES.search(n)) and not is_label_name(n),
+                bool(_HELD_OUT.search(n)) == testing,
+                arrays[n].size,
+            ),
+        )
+    if choosable:
+        reading.found(sheet=name)
+    return name
+
+
+def _choose_labels(
+    arrays: dict[str, Array], features: str, x: Array, reading: Reading
+) -> str | None:
+    """The array of labels, or None if they are a column of `x`."""
+    if reading.options.label in arrays:
+        return reading.options.label
+    sizes = (len(x), x.shape[-1])
+    named = [n for n, a in arrays.items() if a.ndim and _LABELS.search(n) and "name" not in n]
+    vectors = [n for n, a in arrays.items() if a.size == len(x) and "name" not in n]
+    fitting = [n for n in named if set(arrays[n].shape) & set(sizes)] or vectors
+    held_out = bool(_HELD_OUT.search(features))
+    fitting = [n for n in fitting if bool(_HELD_OUT.search(n)) == held_out] or fitting
+    fitting = [n for n in fitting if len(x) in arrays[n].shape] or fitting
+    fitting = [n for n in fitting if is_label_name(n)] or fitting
+    if len(fitting) > 1:
+        reading.found(names=tuple(fitting))
+        raise BmpaError(f"several arrays could be the label ({listed(fitting)}); choose one")
+    return next(iter(fitting or named), None)
+
+
+def _label_vector(y: Array, name: str, x: Array) -> Array:
+    y = np.atleast_1d(y.squeeze())
+    if y.ndim == 2 and y.dtype.kind in "biuf":
+        y = y if len(y) == len(x) or y.shape[1] not in (len(x), x.shape[-1]) else y.T
+        if np.isin(y, (-1, 0, 1)).all() and ((y == 1).sum(axis=1) == 1).all():
+            y = y.argmax(axis=1)  # one-hot
+    if y.ndim > 1:
+        raise BmpaError(f"the array {quoted(name)} has several labels a row; each row needs one")
+    if len(y) not in (len(x), x.shape[-1]):
+        raise BmpaError(f"there are {len(x):,} rows, but {len(y):,} labels in {quoted(name)}")
+    return y
+
+
+def _column(name: str, vector: Array) -> Column:
+    if vector.ndim == 1 and vector.dtype.kind in "biuf":
+        return Column(name, vector.astype(np.float64, copy=False))
+    if vector.ndim > 1 or vector.dtype.kind not in "SU":
+        raise BmpaError(f"{quoted(name)} holds {vector.dtype.name} values, not numbers or text")
+    with damage_reported("array of text"):
+        texts, codes = np.unique(vector, return_inverse=True)
+        decoded = [
+            t.decode(errors="replace") if isinstance(t, bytes) else t for t in texts.tolist()
+        ]
+    return text_column(name, codes, map(tidy, decoded))

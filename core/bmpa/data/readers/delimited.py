@@ -1,0 +1,192 @@
+"""CSV, TSV and their relatives."""
+
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from bmpa.data import limits
+from bmpa.data.readers import orange
+from bmpa.data.readers.cells import decimal_mark, is_word
+from bmpa.data.readers.head import COMMENT_MARKS, Head, Row, body_of, find_head
+from bmpa.data.readers.rows import Dialect, read_rows
+from bmpa.data.readers.table import Reading, Table, column_names
+from bmpa.data.readers.text import lines_from
+from bmpa.data.report import PREVIEW_COLUMNS, PREVIEW_ROWS, SEPARATORS
+from bmpa.data.wording import counted, quoted
+from bmpa.errors import BmpaError
+
+_GUESSES = ("\t", ";", "|", ",", " ")  # among equally good ones the first wins
+_HINT = re.compile(rb'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
+_SPACED_CELL = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
+_SAMPLE_ROWS = 200
+_SAMPLE_CELLS = 4_000
+
+
+def read(text: bytes, reading: Reading) -> Table:
+    hint = _HINT.match(text)  # Excel's way to state the separator
+    if hint:
+        text = text[hint.end() - 1 :]
+    if reading.options.separator is not None:
+        separator = _chosen_separator(reading.options.separator)
+    else:
+        separator = hint[1].decode() if hint else _guess_separator(text)
+    reading.found(format="delimited text", separator=separator)
+    return read_table(text, separator, reading)
+
+
+def read_table(text: bytes, separator: str, reading: Reading, decimal: str | None = None) -> Table:
+    """Read text whose separator is known."""
+    rows = _sample(text, separator)
+    if not rows:
+        raise BmpaError("there are no rows of data")
+    limits.check_shape(0, len(rows[-1].cells) - 1)
+    reading.found(first_rows=_preview(rows), header=bool(reading.options.header))
+    declared = None if reading.options.header is False else orange.find_head(rows)
+    head = declared or find_head(rows, reading.options.header, spaced=separator == " ")
+    names = column_names(head.names or [""] * head.width)
+    data = rows[head.start :]
+    reading.found(header=head.names is not None, names=tuple(names), first_rows=_preview(data))
+    if head.width < 2:
+        raise BmpaError("there is only one column, but features and a label are needed")
+    if not data:
+        raise BmpaError("there are no rows of data below the header")
+    if decimal is None:
+        cells = (cell for row in data for cell in row.cells)
+        decimal = decimal_mark(cells, default="," if separator == ";" else ".")
+
+    splitter = _DataRows(separator, head)
+    marks = tuple(mark[0].encode() for mark in COMMENT_MARKS if mark != "//")
+    irregular = (*marks, b"//") if b"/" in text else marks
+    dialect = Dialect(names, head.text_columns, separator, splitter, irregular, decimal)
+    columns, lines = read_rows(text, data[0].line, dialect, reading)
+    _note_skipped(head.skipped + splitter.remarks, reading)
+    if splitter.comments:
+        reading.notes.append(f"Skipped {counted(splitter.comments, 'comment')} among the rows.")
+    if decimal == "," and any("," in cell for row in data for cell in row.cells):
+        reading.notes.append("Commas in numbers were read as decimal commas.")
+    table = Table(columns, lines, named=head.names is not None, decimal=decimal)
+    table = orange.apply_declarations(table, rows if declared else None, reading)
+    if head.names and not head.names[0].strip() and _is_index(table):
+        table.columns[0] = replace(table.columns[0], name="Unnamed: 0")
+    return table
+
+
+def _is_index(table: Table) -> bool:
+    """Whether a first column without a name is what pandas and R put there."""
+    first = table.columns[0]
+    return first.levels is not None or bool((first.values % 1 == 0).all())
+
+
+def _split(lines: Iterator[str], first: int, separator: str) -> Iterator[tuple[Row, int]]:
+    """Each row, blank ones too, with the number of the line after it."""
+    if separator == " ":
+        for number, line in enumerate(lines, first):
+            cells = [a or b for a, b in _SPACED_CELL.findall(line)] if '"' in line else line.split()
+            yield Row(number, cells), number + 1
+        return
+    # A lone quote in a comment must not swallow the rows below it.
+    unpaired = (
+        line.replace('"', "") if line.startswith(COMMENT_MARKS) and line.count('"') % 2 else line
+        for line in lines
+    )
+    reader = csv.reader(unpaired, delimiter=separator, skipinitialspace=True)
+    start = first
+    try:
+        for cells in reader:
+            after = first + reader.line_num
+            if cells and cells[-1].endswith("\n") and cells[-1].count("\n") == after - start:
+                raise csv.Error
+            yield Row(start, cells), after
+            start = after
+    except csv.Error:
+        raise BmpaError(
+            f"row {start} opens a quote that never closes, or is far too long"
+        ) from None
+
+
+@dataclass
+class _DataRows:
+    """Splits lines into rows, and sets aside comments and the remarks below a table."""
+
+    separator: str
+    head: Head
+    comments: int = 0
+    remarks: list[Row] = field(default_factory=list)
+
+    def __call__(self, lines: Iterator[str], first: int) -> Iterator[tuple[Row | None, int]]:
+        for row, after in _split(lines, first, self.separator):
+            yield (row if self._holds_data(row) else None), after
+
+    def _holds_data(self, row: Row) -> bool:
+        if not any(map(str.strip, row.cells)):
+            return False
+        if row.is_comment and not self._begins_with_hash_value(row):
+            self.comments += 1
+        elif row.cells == self.head.names or self._is_remark(row):
+            self.remarks.append(row)
+        else:
+            return True
+        return False
+
+    def _begins_with_hash_value(self, row: Row) -> bool:
+        whole = len(row.cells) == self.head.width and len(row.cells[0].split()[0]) > 1
+        return whole and 0 in self.head.text_columns
+
+    def _is_remark(self, row: Row) -> bool:
+        alone = not row.cells[-1] or len(row.cells) == 1
+        return alone and self.head.width > 2 and row.filled == 1 and is_word(row.cells[0])
+
+
+def _sample(text: bytes, separator: str) -> list[Row]:
+    rows: list[Row] = []
+    cells = 0
+    for row, _ in _split(lines_from(text), 1, separator):
+        if row.filled:
+            rows.append(row)
+            cells += 0 if row.is_comment else len(row.cells)
+        wide = cells > _SAMPLE_CELLS and (len(rows) > PREVIEW_ROWS or cells > 50 * _SAMPLE_CELLS)
+        if wide or (len(rows) >= _SAMPLE_ROWS and cells > _SAMPLE_ROWS) or len(rows) > 10_000:
+            break
+    return rows
+
+
+def _guess_separator(text: bytes) -> str:
+    def merit(separator: str) -> float:
+        """The right separator gives rows of one width, and cells that are numbers."""
+        with suppress(BmpaError):
+            rows = _sample(text, separator) if separator.encode() in start else []
+            if rows and (width := len((body := body_of(rows))[0].cells)) > 1:
+                rows = [row for row in rows if not row.is_comment] or rows
+                lower = rows[len(rows) // 3 :]
+                regular = sum(len(row.cells) == width for row in lower) / len(lower)
+                cells = [cell for row in body[:20] for cell in row.cells[:200]]
+                return regular * (2 - sum(map(is_word, cells)) / len(cells))
+        return 0.0
+
+    start = text[: 1 << 20]
+    merits = {separator: merit(separator) for separator in _GUESSES}
+    best = max(merits, key=merits.__getitem__)
+    return best if merits[best] else next((s for s in ",;\t:" if s.encode() in start), ",")
+
+
+def _chosen_separator(choice: str) -> str:
+    separator = {**SEPARATORS, r"\t": "\t", "pipe": "|"}.get(choice.lower(), choice)
+    if len(separator) != 1 or separator in '"\r\n\0':
+        raise BmpaError(
+            f"the separator must be one character or one of {', '.join(SEPARATORS)}; "
+            f"not {quoted(choice)}"
+        )
+    return separator
+
+
+def _preview(rows: list[Row]) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(row.cells[:PREVIEW_COLUMNS]) for row in rows[:PREVIEW_ROWS])
+
+
+def _note_skipped(rows: list[Row], reading: Reading) -> None:
+    if rows:
+        text = quoted(" ".join(rows[0].cells).strip())
+        more = f" and {len(rows) - 1:,} more" if len(rows) > 1 else ""
+        reading.notes.append(f"Skipped row {rows[0].line} ({text}){more}: not part of the table.")

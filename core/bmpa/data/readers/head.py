@@ -1,0 +1,161 @@
+"""Where a table starts below its titles and comments, and which row names its columns."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bmpa.data.labels import is_label_name
+from bmpa.data.readers.cells import is_number, is_word
+from bmpa.errors import BmpaError
+
+COMMENT_MARKS = ("#", "%", "//", "```")
+
+_UNITS = re.compile(r"[(\[].*[)\]]|[mckµ]?[mgslLV]|%|°.?|-|[A-Za-z]{1,2}/[A-Za-z]{1,2}\d?|units?")
+
+
+class Row(NamedTuple):
+    line: int  # where it starts, from 1
+    cells: list[str]
+
+    @property
+    def is_comment(self) -> bool:
+        first = self.cells[0].lstrip()
+        return first.startswith(COMMENT_MARKS) and is_word(first)
+
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+    @property
+    def extent(self) -> int:
+        """Its width without the empty cells at its end."""
+        return max((i for i, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
+
+
+@dataclass(frozen=True)
+class Head:
+    names: list[str] | None
+    start: int  # the index of the first row of data
+    width: int
+    text_columns: frozenset[int]
+    skipped: list[Row]  # titles, units and the like; not comments
+
+
+def body_of(rows: list[Row]) -> list[Row]:
+    """The rows that are likely to be data: the last of those that have the usual width."""
+    rows = [row for row in rows if not row.is_comment] or rows
+    rows = [row for row in rows if row.filled > 1] or rows
+    lower = rows[len(rows) // 3 :]
+    width = Counter(len(row.cells) for row in reversed(lower)).most_common(1)[0][0]
+    return [row for row in lower if len(row.cells) == width]
+
+
+def find_head(rows: list[Row], header: bool | None, spaced: bool) -> Head:
+    """Judge the first rows of a file, none of them blank. `spaced`: spaces separate cells."""
+    body = body_of(rows)
+    width = max(row.extent for row in body)
+    numeric = [i for i in range(width) if _holds_numbers([row.cells[i] for row in body])]
+    first = next((i for i, row in enumerate(rows) if _is_data(row, width, numeric)), None)
+    if first is None:
+        first = rows.index(body[0])
+    above = range(first)
+    candidates = [i for i in above if _could_name(rows[i], body, width)]
+    plain = [i for i in candidates if not rows[i].is_comment]
+
+    at = None
+    if header is False:
+        first = min(plain, default=first)
+    elif plain:
+        at = max(plain, key=lambda i: (*_merit(rows[i]), i))
+    elif _names_despite_looks(rows[first:], numeric):
+        at = first
+    elif first - 1 in candidates:
+        at = first - 1  # NumPy writes its header as a comment
+    elif header:
+        at = first
+    elif first and not spaced:
+        _refuse_misfit_header(rows[first - 1], rows[first])
+
+    if at is None:
+        start = next((i for i in above if i < first and is_number(rows[i].cells[0])), first)
+    else:
+        below = range(at + 1, first)
+        start = next((i for i in below if _has_numbers(rows[i])), max(first, at + 1))
+    names = None if at is None else _names(rows[at], body, width)
+    skipped = [row for i, row in enumerate(rows[:start]) if i != at and not row.is_comment]
+    text_columns = frozenset(range(width)).difference(numeric)
+    return Head(names, start, len(names) if names else width, text_columns, skipped)
+
+
+def _holds_numbers(cells: list[str]) -> bool:
+    return sum(map(is_number, cells)) > sum(map(is_word, cells))
+
+
+def _has_numbers(row: Row) -> bool:
+    return not row.is_comment and any(map(is_number, row.cells))
+
+
+def _is_data(row: Row, width: int, numeric: list[int]) -> bool:
+    if row.is_comment or len(row.cells) < width or row.filled <= width / 2:
+        return False
+    return not any(is_word(row.cells[i]) for i in numeric)
+
+
+def _uncommented(row: Row, width: int) -> list[str]:
+    first = row.cells[0].lstrip("#%/ ")
+    if not row.is_comment or (not first and len(row.cells) == width):
+        return row.cells
+    return [first, *row.cells[1:]] if first else row.cells[1:]
+
+
+def _could_name(row: Row, body: list[Row], width: int) -> bool:
+    names = Row(row.line, _names(row, body, width))
+    fits = width <= len(names.cells) <= len(body[0].cells)
+    return fits and names.filled >= max(width / 2, min(width - 1, 2))
+
+
+def _names(row: Row, body: list[Row], width: int) -> list[str]:
+    cells = _uncommented(row, width) if row.cells[0].startswith("#") else row.cells
+    # R leaves out the cell above its row names.
+    if len(cells) == width - 1 > 1 and len({row.cells[0] for row in body}) == len(body) > 1:
+        firsts = [row.cells[0].strip() for row in body]
+        if all(map(str.isdecimal, firsts)) or all(map(is_word, firsts)):
+            return ["", *cells]
+    return cells[: max(width, Row(row.line, cells).extent)]
+
+
+def _merit(row: Row) -> tuple[bool, bool, int]:
+    """Names beat units, group names and titles."""
+    cells = [cell.strip() for cell in row.cells if cell.strip()]
+    units = sum(bool(_UNITS.fullmatch(cell)) for cell in cells)
+    return sum(map(is_number, cells)) < len(cells) / 2, units < len(cells) / 2, len(set(cells))
+
+
+def _names_despite_looks(rows: list[Row], numeric: list[int]) -> bool:
+    """Whether the first row is a header although it has numbers wherever the others do."""
+    top, *rest = (row.cells for row in rows)
+    rest = [cells for cells in rest if len(cells) == len(top)]
+    if not rest:
+        return not numeric
+    numbers = [top[i].strip() for i in numeric if top[i].strip()]
+    counting = [str(i) for i in range(len(numbers))]
+    if numbers == counting and len(numbers) > 1:  # pandas' default names
+        fractions = any(not row[i].strip().isdecimal() for row in rest for i in numeric)
+        if len(numbers) > 3 or not top[0].strip() or (fractions and len(numbers) == len(top)):
+            return True
+    texts = [i for i in range(len(top)) if i not in numeric]
+    others = {i: {cells[i].strip() for cells in rest} for i in texts}
+    unique = [i for i in texts if top[i].strip() not in others[i]]
+    if any(is_label_name(top[i]) for i in unique):
+        return True
+    repeating = [i for i in texts if len(others[i]) < len(rest)]
+    return not numeric and sum(i in unique for i in repeating) >= len(repeating) * 0.75
+
+
+def _refuse_misfit_header(above: Row, first: Row) -> None:
+    if above.filled > 1 and not above.is_comment and all(map(is_word, above.cells)):
+        raise BmpaError(
+            f"row {above.line} names {len(above.cells)} columns but row {first.line} has "
+            f"{len(first.cells)} values; check the separator, and that decimal commas are quoted"
+        )

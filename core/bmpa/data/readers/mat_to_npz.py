@@ -1,0 +1,47 @@
+"""Run as a script by the MATLAB reader: IN.mat OUT.npz MAX_CELLS."""
+
+import math
+import sys
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+TOO_LARGE = 3  # an exit status
+
+
+def _plain_arrays(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Matrices, the fields of structs, and cell arrays of text."""
+    for name, value in variables.items():
+        if name.startswith("__"):
+            continue
+        if isinstance(value, dict):
+            yield from _plain_arrays(value, f"{prefix}{name}.")
+        elif hasattr(value, "toarray"):
+            yield prefix + name, value
+        elif isinstance(value, np.ndarray):
+            if value.dtype == object and all(np.isscalar(cell) for cell in value.flat):
+                value = value.astype(str)
+            if not value.dtype.hasobject:
+                yield prefix + name, value
+
+
+def main(mat: str, npz: str, max_cells: int) -> int:
+    from scipy.io import loadmat, whosmat
+
+    if sum(math.prod(shape) for _, shape, _ in whosmat(mat)) > max_cells:
+        return TOO_LARGE
+    found = dict(_plain_arrays(loadmat(mat, simplify_cells=True)))
+    if sum(math.prod(value.shape) for value in found.values()) > max_cells:
+        return TOO_LARGE
+    for name, value in found.items():
+        if hasattr(value, "toarray"):
+            value.tocsc().check_format(full_check=True)
+            found[name] = value.toarray()
+    # savez keeps two names for its own arguments.
+    np.savez(npz, **{n + "_" * (n in ("file", "allow_pickle")): v for n, v in found.items()})
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1], sys.argv[2], int(sys.argv[3])))

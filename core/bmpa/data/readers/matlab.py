@@ -1,0 +1,68 @@
+"""MATLAB's .mat files, up to version 7.
+
+SciPy's reader can crash the interpreter on a damaged file. So it runs in a process of its own,
+which hands back an .npz.
+"""
+
+import struct
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from bmpa.data import limits
+from bmpa.data.readers import arrays, mat_to_npz
+from bmpa.data.readers.table import Reading, Table
+from bmpa.errors import BmpaError
+
+
+def recognises(content: bytes) -> bool:
+    if content.startswith(b"MATLAB ") and b"MAT-file" in content[:128]:
+        return True
+    # Version 4 has no signature: a small type code, two sizes, a flag, and a name's length.
+    kind, _, _, imaginary, name = struct.unpack("<5I", content[:20].ljust(20, b"x"))
+    return kind < 53 and imaginary < 2 and 1 < name < 65
+
+
+def read(content: bytes, reading: Reading) -> Table:
+    reading.found(format="MATLAB file")
+    if content.startswith(b"MATLAB 7.3"):
+        raise BmpaError("MATLAB's version 7.3 files cannot be read; save it with the option -v7")
+    return arrays.read(_to_npz(content, reading), reading, "MATLAB file")
+
+
+def _to_npz(content: bytes, reading: Reading) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        mat, npz = Path(folder, "in.mat"), Path(folder, "out.npz")
+        mat.write_bytes(content)
+        command: list[str | Path] = [
+            sys.executable,
+            "-P",
+            mat_to_npz.__file__,
+            mat,
+            npz,
+            str(limits.MAX_CELLS),
+        ]
+        quiet = subprocess.DEVNULL
+        no_window = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+        with subprocess.Popen(
+            command, stdin=quiet, stdout=quiet, stderr=quiet, creationflags=no_window
+        ) as process:
+            try:
+                while not _has_ended(process):
+                    reading.advance(0.0)
+            finally:
+                process.kill()
+        if process.returncode == mat_to_npz.TOO_LARGE:
+            raise BmpaError(f"its arrays are over the limit of {limits.MAX_CELLS:,} values")
+        if process.returncode:
+            raise BmpaError("the MATLAB file is damaged or cut short")
+        return npz.read_bytes()
+
+
+def _has_ended(process: subprocess.Popen[bytes]) -> bool:
+    try:
+        process.wait(timeout=0.05)
+    except subprocess.TimeoutExpired:
+        return False
+    return True

@@ -1,0 +1,121 @@
+"""What every reader is given, and what it returns."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from bmpa.data.dataset import ReadOptions
+from bmpa.data.report import Layout
+from bmpa.data.wording import listed, number_name, quoted
+from bmpa.errors import BmpaError
+from bmpa.types import Floats, Ints, Progress
+
+Kind = Literal["unknown", "number", "category", "ignored"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    values: Floats  # numbers, or for text the index into `levels`; NaN where missing
+    levels: tuple[str, ...] | None = None  # the distinct texts
+    kind: Kind = "unknown"  # as the file declares it
+
+    def cell(self, row: int) -> str:
+        value = float(self.values[row])
+        if np.isnan(value):
+            return ""
+        return number_name(value) if self.levels is None else self.levels[int(value)]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: list[Column]
+    lines: Ints  # for each row, the number under which the user finds it in the file
+    label: int | None = None  # the column that the file declares to hold the classes
+    named: bool = True  # False if the names of the columns are made up
+    decimal: str = "."
+    sparse: bool = False  # a column that is not there is all zeros
+    image_shape: tuple[int, int] | None = None
+
+    def place(self, row: int, column: Column) -> str:
+        return f"row {self.lines[row]}, column {quoted(column.name)}"
+
+
+@dataclass
+class Reading:
+    """One attempt at a file. What it has found out survives a refusal."""
+
+    options: ReadOptions
+    progress: Progress | None = None
+    label_hint: str | None = None  # for a test file, the label column of the training set
+    layout: Layout = field(default_factory=Layout)
+    notes: list[str] = field(default_factory=list)
+    _stage: tuple[float, float] = (0.0, 0.0)
+
+    def found(self, **facts: Any) -> None:
+        self.layout = replace(self.layout, **facts)
+
+    def begin_stage(self, until: float) -> None:
+        """From here on `advance` covers the whole work's progress up to `until`."""
+        self._stage = (self._stage[1], until)
+        self.advance(0.0)
+
+    def advance(self, fraction: float) -> None:
+        if self.progress:
+            start, stop = self._stage
+            self.progress(start + (stop - start) * min(fraction, 1.0))
+
+
+def tidy(text: str) -> str:
+    """Text as it looks: one form of each accent, single spaces, and none at the ends."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def text_column(name: str, codes: Floats | Ints, texts: Iterable[str | None]) -> Column:
+    """Cell i holds `texts[codes[i]]`. Equal texts merge; None, "", NaN and −1 mean missing."""
+    levels: dict[str, int] = {}
+    index = [levels.setdefault(text, len(levels)) if text else np.nan for text in texts]
+    values = np.array([*index, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+    return Column(name, values, tuple(levels))
+
+
+def column_names(cells: Sequence[str]) -> list[str]:
+    """Distinct names, made up where there is none."""
+    names: dict[str, None] = {}
+    for number, cell in enumerate(cells, 1):
+        name = tidy(cell) or f"column {number}"
+        while name in names:
+            name += f" ({number})"
+        names[name] = None
+    return list(names)
+
+
+def pick(wanted: str, names: Sequence[str], what: str) -> int:
+    """Which of `names` the user means: by name, by number from 1, or as first or last."""
+    folded = [name.casefold() for name in names]
+    key = tidy(wanted).casefold()
+    if wanted in names:
+        return names.index(wanted)
+    if key in folded:
+        return folded.index(key)
+    if key in ("first", "last"):
+        return 0 if key == "first" else len(names) - 1
+    if key.isdecimal() and len(key) < 10 and 1 <= int(key) <= len(names):
+        return int(key) - 1
+    raise BmpaError(f"no {what} is called {quoted(wanted)}; there are {listed(names, 12)}")
+
+
+def with_labels(table: Table, labels: list[int], reading: Reading) -> Table:
+    """Mark the columns that a file declares as labels. Of several, the user must choose one."""
+    if len(labels) < 2:
+        return replace(table, label=labels[0] if labels else None)
+    if reading.options.label is None and reading.label_hint is None:
+        names = listed([table.columns[i].name for i in labels])
+        raise BmpaError(f"the file declares several labels ({names}); choose one as the label")
+    columns = [
+        replace(c, kind="ignored") if i in labels else c for i, c in enumerate(table.columns)
+    ]
+    return replace(table, columns=columns)

@@ -1,0 +1,58 @@
+"""What was understood of a file: for the import preview, and to read a test file alike."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bmpa.errors import BmpaError
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": "|"}
+"""By name. A space stands for any run of spaces and tabs."""
+
+PREVIEW_ROWS = 30
+PREVIEW_COLUMNS = 100
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How a file is laid out. None marks a choice that its format does not have."""
+
+    format: str = ""
+    separator: str | None = None
+    header: bool | None = None
+    sheet: str | None = None  # also a file in an archive, or an array
+    sheets: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()  # of all columns
+    label: str | None = None
+    first_rows: tuple[tuple[str, ...], ...] = ()  # cut to the size of a preview
+
+
+@dataclass(frozen=True)
+class ColumnUse:
+    """What became of one column of a file."""
+
+    name: str
+    role: Literal["label", "number", "category", "left out"]
+    reason: str = ""  # why it was left out
+    missing: int = 0
+    fill: float | None = None  # what stands in for a missing number, if any was missing
+    categories: tuple[str, ...] = ()  # each becomes a feature
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        if self.role == "number":
+            return (self.name,)
+        return tuple(f"{self.name}={category}" for category in self.categories)
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    layout: Layout
+    columns: tuple[ColumnUse, ...]  # in the order of layout.names
+
+
+class Refusal(BmpaError):
+    """A file that could not be read, with the guesses so far: one of them may be the cause."""
+
+    def __init__(self, message: str, layout: Layout | None = None) -> None:
+        super().__init__(message)
+        self.layout = layout or Layout()

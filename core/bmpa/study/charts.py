@@ -11,7 +11,7 @@ from bmpa.study.results import SYMBOLS, Cell, Results, varied
 
 MOST_LINES = 8
 RATE_TITLE = "Mistake rate, %"
-COSTS = {"seconds": "Learning time of a run, s", "memory_bytes": "Memory, bytes"}
+COSTS = {"seconds": "Learning time of a run", "memory_bytes": "Memory"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,7 @@ class Curves:
 
 @dataclass(frozen=True)
 class HeatMap:
+    learner: str
     label: str
     columns: list[str]  # budgets
     rows: list[str]  # γ, rising
@@ -64,7 +65,7 @@ def curves(results: Results, data: str, along: Param | None = None, merge: bool 
     cells = results.select(data)
     along = along or axes(cells)[0]
     name = along.name
-    groups, note = _grouped(cells, [name], 0 if merge else MOST_LINES)
+    groups, note = _grouped(cells, [name], merge)
     lines: list[Line] = []
     for label, group in groups.items():
         colour = results.learners.index(group[0].learner)
@@ -98,7 +99,7 @@ def heat_maps(results: Results, data: str) -> list[HeatMap]:
     """One for each learner that has a budget or a γ."""
     names = ["budget", "gamma"]
     cells = [cell for cell in results.select(data) if cell.params.keys() & names]
-    groups, note = _grouped(cells, names, MOST_LINES)
+    groups, note = _grouped(cells, names)
     maps = []
     for label, group in groups.items():
         columns, rows = (_places(group, name) for name in names)
@@ -106,7 +107,8 @@ def heat_maps(results: Results, data: str) -> list[HeatMap]:
             (columns.index(_place(c, "budget")), rows.index(_place(c, "gamma"))): c
             for c in _best(group, names)
         }
-        maps.append(HeatMap(label, [t for _, t in columns], [t for _, t in rows], placed, note))
+        texts = [text for _, text in columns], [text for _, text in rows]
+        maps.append(HeatMap(group[0].learner, label, *texts, placed, note))
     return maps
 
 
@@ -132,16 +134,17 @@ def _places(cells: Sequence[Cell], name: str) -> list[tuple[float, str]]:
 
 
 def _grouped(
-    cells: Sequence[Cell], along: Sequence[str], most: int
+    cells: Sequence[Cell], along: Sequence[str], merge: bool = False
 ) -> tuple[dict[str, list[Cell]], str]:
     """By all that varies off the axes; if that is too many, numbers and then words are merged."""
     others = [name for name in varied(cells) if name not in along]
     numeric = [param.name for param in axes(cells) if param.name in others]
-    for merged in ([], numeric, others):
+    marks = list(dict.fromkeys(name for c in cells for name in c.marks if name not in along))
+    for merged in [marks] if merge else [[], numeric, others]:
         groups: defaultdict[str, list[Cell]] = defaultdict(list)
         for cell in cells:
             groups[cell.label([*along, *merged])].append(cell)
-        if len(groups) <= max(most, len({cell.learner for cell in cells})):
+        if len(groups) <= max(MOST_LINES, len({cell.learner for cell in cells})):
             break
     names = " and ".join(SYMBOLS.get(name, name) for name in merged)
     return groups, f"Each point is at its best {names}." if merged else ""

@@ -40,6 +40,7 @@ def fit_comparators(
     rows = np.random.RandomState(0).permutation(len(y))[:size]
     scale = _largest_self_kernel(kernel, x)
     weights = _fit(x[rows], y[rows], classes, kernel, scale, lambda done: progress(0.7 * done))
+    weights = np.pad(weights, ((0, 0), (1, 0), (0, 0)))  # g = 0 bounds any run at 400 %
     used = weights.any(axis=(1, 2))
     return measure(
         x, y, kernel, x[rows[used]], weights[used], size, lambda done: progress(0.7 + 0.3 * done)

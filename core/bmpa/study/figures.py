@@ -24,8 +24,8 @@ from bmpa.study.results import Results
 VIEWS = ("curves", "time", "memory", "heat")
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 COLOURS = (
-    "#D9730D", "#2B6CD4", "#12936A", "#B0479B", "#6B7280", "#C9363B", "#7A5AD9", "#1E9FB8",
-    "#8A6D1B", "#5E8C1F",
+    "#d1495b", "#b07a00", "#3949c0", "#00838f", "#882255", "#4d6b1f", "#8a93a1", "#1b2230",
+    "#9a6fe0", "#4aa8e0",
 )  # fmt: skip
 DASHES = ("-", "--", ":", "-.")
 INK, FAINT = "#1F2430", "#E3E6EB"
@@ -74,7 +74,9 @@ def add_legend(figure: Figure, note: str = "") -> None:
     entries = {str(line.get_gid()): line for line in drawn}
     for line in (line for axes in figure.axes for line in axes.get_lines()):
         line.set_gid(None)
-    longest = max(map(len, entries), default=1)
+    if not entries:
+        return
+    longest = max(map(len, entries))
     columns = max(1, int(figure.get_figwidth() * 12 / (longest + 7)))
     blanks = [" "] * len(entries)
     legend = figure.legend(

@@ -28,17 +28,16 @@ def bound_figure(bounds: Mapping[tuple[str, int], Bounds], budgets: Sequence[int
         ends = [100 * bounds[rule, budget].least_loss.rate for budget in budgets]
         finals.plot(budgets, ends, "o-", color=shade)
     for index in (0, 1):
-        name = f"T{index + 1}, the same for every rule"
+        name = f"T{index + 1}"
         terms.plot(t, bound.terms[index][shown] / np.sqrt(t), DASHES[index + 1], c=INK, gid=name)
-    for axes in (totals, finals):
-        axes.axhline(100, color="#9AA1AD", lw=1, gid="100 %: above it the bound says nothing")
-        log_axis(axes.yaxis)
+    totals.axhline(100, color="#9AA1AD", lw=1, gid="100 %")
+    log_axis(totals.yaxis)
     log_axis(finals.xaxis, budgets)
     rates.set(title="Mistake rate", xlabel=_SEEN, ylabel=charts.RATE_TITLE)
     totals.set(title="The bound", xlabel=_SEEN, ylabel="Bound / t, %")
     terms.set(title="Its terms, T3 in colour", xlabel=_SEEN, ylabel="Term / √t")
     finals.set(title="The final bound", xlabel="Budget B", ylabel="Bound / t, %")
-    add_legend(figure)
+    add_legend(figure, "T1 and T2 are the same for every rule. Above 100 % the bound says nothing.")
     return figure
 
 

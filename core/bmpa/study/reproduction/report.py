@@ -18,7 +18,8 @@ body { font: 15px/1.55 system-ui, sans-serif; color: var(--ink); background: var
   max-width: 62rem; margin: 3rem auto; padding: 0 1.25rem }
 h1 { font-size: 1.9rem; margin: 0 0 .5rem } h2 { margin: 3.2rem 0 .3rem; font-size: 1.3rem }
 h3 { font-size: 1rem; margin: 1.8rem 0 .1rem } p { margin: .4rem 0; max-width: 50rem }
-.soft, th, summary { color: var(--soft) } a { color: inherit } summary { cursor: pointer }
+.soft, th, summary { color: var(--soft) } a { color: inherit; white-space: nowrap }
+ summary { cursor: pointer }
 table { border-collapse: collapse; width: 100%; margin: .6rem 0; font-size: 14px;
   font-variant-numeric: tabular-nums }
 th, td { text-align: left; padding: .35rem 1rem .35rem 0; border-bottom: 1px solid var(--line) }

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from contextlib import ExitStack
+from dataclasses import replace
 
 from bmpa.cli.console import progress_bar, table
 from bmpa.cli.setup_flags import add_setup_flags, apply_setup_flags, load_plugins
@@ -13,7 +14,7 @@ from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DataSource
 from bmpa.errors import BmpaError
 from bmpa.files import replacing
-from bmpa.learners.registry import DEFAULT_LEARNER, LEARNERS
+from bmpa.learners.registry import DEFAULT_LEARNER
 from bmpa.run import storage
 from bmpa.run.experiment import Experiment, Lane, is_file
 from bmpa.run.results import Summary, summarise
@@ -70,12 +71,8 @@ def _document(args: argparse.Namespace) -> Document:
         lanes = tuple(map(Lane, plugins or [DEFAULT_LEARNER]))
         return Document(Experiment(DataSource(args.data), lanes))
     document = storage.open_document(args.data)
-    for name, file in document.plugins.items():
-        if name not in LEARNERS and not args.learner:
-            raise BmpaError(f"its lane {name} is Python code; to run it, add --plugin {file}")
-    data = document.experiment.data
-    if is_file(data) and not os.path.exists(data.name):
-        raise BmpaError(f"its data is no longer at {data.name}; open it in bmpa-gui to point to it")
+    if obstacle := storage.obstacle(replace(document, plugins={}) if args.learner else document):
+        raise BmpaError(obstacle)
     return document
 
 

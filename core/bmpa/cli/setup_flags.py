@@ -44,8 +44,13 @@ def load_plugins(files: Sequence[str] | None) -> list[str]:
     return [load_plugin(file).name for file in files or ()]
 
 
-def apply_setup_flags(base: Experiment, args: argparse.Namespace) -> Experiment:
-    """`base` with whatever the flags say. A plugin races unless --learner says who does."""
+def apply_setup_flags(
+    base: Experiment, args: argparse.Namespace, unchecked: Sequence[str] = ()
+) -> Experiment:
+    """`base` with whatever the flags say. A plugin races unless --learner says who does.
+
+    Lanes are checked before any slow loading, but for the learners in `unchecked`.
+    """
     lanes = list(base.lanes)
     plugins = load_plugins(args.plugin)
     if args.learner:
@@ -58,7 +63,7 @@ def apply_setup_flags(base: Experiment, args: argparse.Namespace) -> Experiment:
     data = _source(base.data, args)
     test = DataSource(args.test, reading=data.reading) if args.test else base.test
     experiment = replace(base, data=data, test=test, lanes=tuple(lanes), **given)
-    for lane in experiment.lanes:  # before any slow loading
+    for lane in (lane for lane in experiment.lanes if lane.learner not in unchecked):
         replace(experiment, gamma=experiment.gamma or 1.0).plan(lane)
     return experiment
 

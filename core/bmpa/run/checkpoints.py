@@ -23,7 +23,7 @@ class Checkpoints:
         if learner.steps % self.interval or learner.steps in self._saved:
             return
         self._saved[learner.steps] = learner.copy()
-        self._bytes[learner.steps] = _array_bytes(tuple(vars(learner).values()))
+        self._bytes[learner.steps] = _learner_bytes(learner)
         while self.bytes > self.most_bytes:
             self.interval *= 2
             for step in [step for step in self._saved if step % self.interval]:
@@ -33,11 +33,17 @@ class Checkpoints:
         """The latest copy at or before `step`. It is shared: copy it before it learns."""
         return self._saved[max(saved for saved in self._saved if saved <= step)]
 
-    def adopt(self, other: "Checkpoints", stop: int) -> None:
-        """Share the copies up to `stop` of a run that agrees with this one so far."""
+    def adopt(self, other: "Checkpoints", limit: int) -> int:
+        """Share another run's copies up to `limit`, and return the step of the last."""
         self.interval = other.interval
-        self._saved |= {t: learner for t, learner in other._saved.items() if 0 < t <= stop}
-        self._bytes |= {t: size for t, size in other._bytes.items() if t <= stop}
+        # Copied first, since the other run may be at work on its own thread.
+        self._saved |= {t: saved for t, saved in other._saved.copy().items() if 0 < t <= limit}
+        self._bytes = {t: _learner_bytes(saved) for t, saved in self._saved.items() if t}
+        return max(self._saved)
+
+
+def _learner_bytes(learner: Learner) -> int:
+    return _array_bytes(tuple(vars(learner).values()))
 
 
 def _array_bytes(value: object) -> int:

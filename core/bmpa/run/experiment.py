@@ -12,7 +12,7 @@ from bmpa.data.dataset import DRAWING, Dataset, DataSource
 from bmpa.data.scaling import SCALINGS
 from bmpa.errors import BmpaError
 from bmpa.learners.params import BUDGET, GAMMA, KERNEL
-from bmpa.learners.registry import DEFAULT_LEARNER, spec_of
+from bmpa.learners.registry import DEFAULT_LEARNER, LEARNERS, spec_of
 from bmpa.types import Value
 
 ORDERS = {
@@ -46,6 +46,12 @@ class Lane:
         """This lane with one parameter set, or with None put back to its default."""
         others = {key: kept for key, kept in self.params.items() if key != name}
         return Lane(self.learner, others if value is None else {**others, name: value})
+
+    def switched_to(self, learner: str) -> "Lane":
+        """Another learner, keeping the settings that mean the same to it."""
+        old, new = LEARNERS.get(self.learner), spec_of(learner)
+        kept = [p.name for p in new.params if p in SHARED_PARAMS or (old and p in old.params)]
+        return Lane(learner, {name: self.params[name] for name in kept if name in self.params})
 
 
 _EVENT_TEXTS = {

@@ -79,10 +79,8 @@ class Run:
 
     def inherit(self, other: "Run", step: int) -> None:
         """Take over the work of a run that differs from this new one only from `step` on."""
-        stop = other.checkpoints.before(max(0, min(step - 1, other.trace.length))).steps
-        if stop:
+        if stop := self.checkpoints.adopt(other.checkpoints, step - 1):
             self.trace.copy_past(other.trace, stop)
-            self.checkpoints.adopt(other.checkpoints, stop)
             self.seconds = other.seconds * stop / other.trace.length
 
     def held_out_predictions(self, learner: Learner) -> tuple[Ints, Ints] | None:

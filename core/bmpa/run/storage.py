@@ -74,6 +74,17 @@ def open_document(path: StrPath) -> Document:
         raise BmpaError(f"{Path(path).name}: {error}") from None
 
 
+def obstacle(document: Document) -> str:
+    """Why the experiment cannot run without asking the user; empty if it can."""
+    for name, file in document.plugins.items():
+        if name not in LEARNERS:
+            return f"the lane {name} is Python code; to let it run, add --plugin {file}"
+    for source in filter(None, (document.experiment.data, document.experiment.test)):
+        if is_file(source) and not os.path.exists(source.name):
+            return f"the data is no longer at {source.name}; open the experiment in bmpa-gui to find it"
+    return ""
+
+
 def stored_format(path: StrPath) -> str | None:
     """The format that one of this project's JSON files names; None for any other file."""
     with suppress(OSError, ValueError), Path(path).expanduser().open("rb") as file:

@@ -54,11 +54,20 @@ class Stream:
     @cached_property
     def majority_mistakes(self) -> Ints:
         """Entry t: mistakes in the first t steps of always naming the stream's largest class."""
-        return _running_count(self.y != np.bincount(self.calm_y, minlength=1).argmax())
+        return _running_count(self.y != self._largest_class)
+
+    @cached_property
+    def majority_holdout_error(self) -> float | None:
+        held_out = self.fixed_held_out
+        return None if held_out is None else float(np.mean(held_out[1] != self._largest_class))
+
+    @cached_property
+    def _largest_class(self) -> int:
+        return int(np.bincount(self.calm_y, minlength=1).argmax())
 
     @cached_property
     def no_change_mistakes(self) -> Ints:
-        """Likewise, of repeating the previous label."""
+        """Entry t: mistakes in the first t steps of repeating the previous label."""
         return _running_count(self.y != np.concatenate([[0], self.y])[:-1])
 
     def with_events(self, experiment: Experiment) -> "Stream":

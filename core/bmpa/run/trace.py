@@ -49,8 +49,8 @@ class Trace:
             mine[:stop] = theirs[:stop]
         self.mistakes[: stop + 1] = other.mistakes[: stop + 1]
         self.total_error[: stop + 1] = other.total_error[: stop + 1]
-        self.reseatings = {t: r for t, r in other.reseatings.items() if t <= stop}
-        self.holdout_errors = {t: e for t, e in other.holdout_errors.items() if t <= stop}
+        self.reseatings = {t: r for t, r in other.reseatings.copy().items() if t <= stop}
+        self.holdout_errors = {t: e for t, e in other.holdout_errors.copy().items() if t <= stop}
         self.length = stop
 
     def departure(self, example: int) -> int | None:

@@ -1,0 +1,60 @@
+"""The `bmpa-gui` command."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+
+from bmpa.cli.main import Parser, tolerate_narrow_consoles
+from bmpa.errors import BmpaError
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    from bmpa.cli.setup_flags import add_setup_flags
+
+    parser = Parser(prog="bmpa-gui", description="Watch budgeted kernel learners race.")
+    add = parser.add_argument
+    add("data", nargs="?", metavar="DATA", help="a name from `bmpa list`, data or an experiment")
+    add("--lesson", metavar="NAME", help="open a lesson: a name from `bmpa list`, or a file")
+    add("--play", action="store_true", help="start playing at once")
+    add("--quit-at-end", action="store_true", help="with --play, run flat out; then quit")
+    add("--screenshot", metavar="FILE.png", help="save the window once the run has come to rest")
+    add("--gif", metavar="FILE.gif", help="save the whole run as an animation, and quit")
+    add("--theme", choices=("system", "light", "dark"), help="default: as it was last time")
+    add("--size", metavar="WIDTHxHEIGHT", type=_size, help="of the window, such as 1280x720")
+    add_setup_flags(parser)
+    args = parser.parse_args(arguments)
+    if args.lesson and args.data:
+        parser.error("a lesson brings its own data: give DATA or --lesson, not both")
+    return args
+
+
+def _size(text: str) -> tuple[int, int]:
+    width, _, height = text.partition("x")
+    if not (width.isdecimal() and height.isdecimal() and max(int(width), int(height)) <= 8192):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a size such as 1280x720")
+    return int(width), int(height)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    # Before NumPy loads: with more threads, small products in a worker starve the window.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
+        os.environ[variable] = "1"
+    os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"
+    tolerate_narrow_consoles()
+    args = parse(arguments)
+    try:
+        from bmpa_gui.preflight import check_qt
+
+        check_qt()
+        from bmpa_gui.launch import launch
+
+        status = launch(args)
+    except BmpaError as error:
+        print("bmpa-gui:", *str(error).splitlines(), file=sys.stderr)
+        return 1
+    # A worker may be deep in compiled code or in the compiler; shutting Python down around it
+    # can take seconds or crash, and everything that must be saved has been.
+    for console in filter(None, (sys.stdout, sys.stderr)):
+        console.flush()
+    os._exit(status)

@@ -1,0 +1,1 @@
+"""The threads that learn, and the one object that holds the state of the app."""

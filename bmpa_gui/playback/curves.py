@@ -1,0 +1,38 @@
+"""Time axes, and rates sampled along them at a cost that does not grow with the stream."""
+
+import numpy as np
+
+from bmpa.types import Ints
+from bmpa_gui.playback.frames import Curve
+
+_POINTS = 250
+
+
+def horizon_for(step: int, length: int) -> int:
+    """Where a time axis ends. It grows in rare jumps, as each one redraws every axis."""
+    for decade in range(2, 11):
+        for digit in (1, 2, 5):
+            if (horizon := digit * 10**decade) >= step:
+                return horizon if horizon * 1.2 < length else max(length, 10)
+    return length
+
+
+def window_for(horizon: int) -> int:
+    """How many examples a windowed rate is taken over."""
+    return max(20, horizon // 20)
+
+
+def sampled_steps(step: int, horizon: int) -> Ints:
+    """Fixed places along the axis up to `step`, so that a growing curve does not shimmer."""
+    grid = np.unique(np.arange(1, _POINTS + 1) * horizon // _POINTS)
+    return np.append(grid[(grid > 0) & (grid < step)], step) if step else grid[:0]
+
+
+def rate_curves(mistakes: Ints, step: int, horizon: int) -> dict[str, Curve]:
+    """From a running count of mistakes."""
+    steps = sampled_steps(step, horizon)
+    starts = np.maximum(steps - window_for(horizon), 0)
+    return {
+        "cumulative": Curve(steps, mistakes[steps] / steps),
+        "windowed": Curve(steps, (mistakes[steps] - mistakes[starts]) / (steps - starts)),
+    }

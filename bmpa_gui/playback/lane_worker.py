@@ -1,0 +1,138 @@
+"""A thread that owns one lane's run, and works on it in short jobs."""
+
+import queue
+import time
+from collections.abc import Callable
+
+from bmpa.errors import BmpaError
+from bmpa.learners.registry import LEARNERS
+from bmpa.run.experiment import Experiment, Lane, LanePlan
+from bmpa.run.run import Run
+from bmpa_gui.playback.frames import LaneFrame, LaneState, Look
+from bmpa_gui.playback.scene import Scene
+from bmpa_gui.playback.snapshot import Snapshots
+from bmpa_gui.playback.task import in_words, on_new_thread
+
+MOST_STORED = 20_000  # where a learner without a budget is stopped
+CHECKPOINT_BYTES = 48_000_000
+JOB_SECONDS = 0.008
+_PATIENCE = 0.3  # seconds; a job that takes longer is compiling or stuck, and is not waited for
+
+
+def plan_or_problem(experiment: Experiment, lane: Lane) -> LanePlan | str:
+    try:
+        return experiment.plan(lane)
+    except BmpaError as error:
+        return in_words(error)
+
+
+class LaneWorker:
+    """Only the conductor gives it jobs, and reads `step` only while it is not `busy`."""
+
+    def __init__(
+        self,
+        scene: Scene,
+        plan: LanePlan | str,
+        wake: Callable[[], None],
+        ancestor: tuple[Run, int] | None = None,
+    ) -> None:
+        self.scene, self.plan = scene, plan
+        self.spec = None if isinstance(plan, str) else LEARNERS[plan.learner]
+        self.run: Run | None = None
+        self.frame: LaneFrame | None = None
+        self.failure = plan if isinstance(plan, str) else ""
+        self.unbounded = not isinstance(plan, str) and LEARNERS[plan.learner].grows(plan.params)
+        self.last_step = len(scene.stream)  # or earlier, once it has met MOST_STORED
+        self.can_look_ahead = True
+        self.busy, self.is_drawing, self.began = False, False, 0.0
+        self._wake = wake
+        self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
+        on_new_thread(self._serve)
+        if not isinstance(plan, str):
+            self._submit(lambda: self._build(plan, ancestor))
+
+    @property
+    def step(self) -> int:
+        return self.run.step if self.run else 0
+
+    @property
+    def known(self) -> int:
+        return self.run.trace.length if self.run else 0
+
+    @property
+    def prompt(self) -> bool:
+        """Whether it is working on something that is worth waiting for."""
+        return self.busy and time.monotonic() - self.began < _PATIENCE
+
+    @property
+    def state(self) -> LaneState:
+        if self.frame and self.frame.step == self.last_step < len(self.scene.stream):
+            limit = f"Stopped at its limit of {MOST_STORED:,} stored examples"
+            return LaneState(self.frame, f"{limit}: without a budget, each step costs more.")
+        return LaneState(self.frame, self.failure, bool(self.failure))
+
+    def is_at(self, step: int) -> bool:
+        return bool(self.failure) or (not self.busy and self.step == min(step, self.last_step))
+
+    def shows(self, look: Look) -> bool:
+        frame = self.frame
+        return bool(self.failure) or bool(frame and (frame.step, frame.look) == (self.step, look))
+
+    def go_towards(self, step: int) -> None:
+        self._submit(lambda: self._go_towards(step))
+
+    def draw(self, look: Look) -> None:
+        self._submit(lambda: setattr(self, "frame", self._snapshots.take(look)), drawing=True)
+
+    def look_ahead(self) -> None:
+        self._submit(self._look_ahead)
+
+    def stop(self) -> None:
+        self._jobs.put(None)
+
+    def _submit(self, work: Callable[[], None], drawing: bool = False) -> None:
+        def job() -> None:
+            try:
+                work()
+            except Exception as error:
+                self.failure = in_words(error)
+            self.busy = False
+            self._wake()
+
+        self.busy, self.is_drawing, self.began = True, drawing, time.monotonic()
+        self._jobs.put(job)
+
+    def _serve(self) -> None:
+        while job := self._jobs.get():
+            job()
+
+    def _build(self, plan: LanePlan, ancestor: tuple[Run, int] | None) -> None:
+        run = Run(self.scene.stream, plan, CHECKPOINT_BYTES, watch_holdout=True)
+        if ancestor:
+            run.inherit(*ancestor)
+        self._snapshots = Snapshots(run, self.scene, self._jobs.put)
+        self.run = run
+
+    def _go_towards(self, step: int) -> None:
+        assert self.run
+        run, deadline = self.run, time.monotonic() + 1.5 * JOB_SECONDS
+        run.approach(min(step, self.last_step))
+        while run.step < min(step, self.last_step):
+            steps = min(step - run.step, run.steps_in(JOB_SECONDS))
+            run.advance(
+                min(steps, MOST_STORED - run.learner.support_size) if self.unbounded else steps
+            )
+            if self.unbounded and run.learner.support_size >= MOST_STORED:
+                self.last_step = run.step
+            if time.monotonic() > deadline:
+                return
+
+    def _look_ahead(self) -> None:
+        assert self.run
+        try:
+            self.run.look_ahead(self.run.steps_in(JOB_SECONDS))
+        except BmpaError:  # reported when the playhead gets there
+            self.can_look_ahead = False
+        if self.unbounded and self.known >= MOST_STORED:
+            self.can_look_ahead = False
+        self._snapshots.fold_ahead()

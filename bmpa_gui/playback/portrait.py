@@ -1,0 +1,152 @@
+"""Pictures of a learner's model, made on its worker's thread."""
+
+import math
+
+import numpy as np
+
+from bmpa.learners.base import Learner, Support
+from bmpa.learners.compiled.kernels import GAUSSIAN, self_kernels
+from bmpa.run.trace import Trace
+from bmpa.types import Floats, Ints
+from bmpa_gui.colours import class_pixels
+from bmpa_gui.playback.frames import Portrait
+from bmpa_gui.playback.scene import Box, Scene, grouped
+
+MOST_MARKERS, MOST_TILES = 500, 300
+_GRID = (264, 156)  # of the decision regions
+_GRID_WORK = 600_000  # kernel values a picture, where they cannot be factored
+_LOOK_BACK = 2_000  # steps, for the newest arrival and removal
+_NO_IDS, _NO_PLACES = np.zeros(0, np.int64), np.zeros((0, 2))
+
+
+def region_box(scene: Scene) -> Box:
+    """The part of the plane that decision regions cover: charts are mostly wider than the data."""
+    box = scene.box
+    if not scene.equal_axes:
+        return box.grown(1.05, 1.05)
+    height = max(box.height, box.width / 1.5)
+    return box.grown(2.6 * height / box.width, 1.5 * height / box.height)
+
+
+def region_image(learner: Learner, box: Box, grid: tuple[int, int] = _GRID) -> Ints:
+    """The winning class at each place, paler where its margin is thin. Row 0 is the lowest."""
+    support = learner.support()
+    if support is not None and support.kernel.kind == GAUSSIAN:
+        scores = _gaussian_scores(support, *_ticks(box, *grid))
+    else:
+        matrix = learner.weight_matrix()
+        cost = max(learner.support_size, 0 if matrix is None else matrix.shape[1], 15)
+        shrink = min(1.0, max(0.12, math.sqrt(_GRID_WORK / cost / (grid[0] * grid[1]))))
+        xs, ys = _ticks(box, round(grid[0] * shrink), round(grid[1] * shrink))
+        places = np.column_stack([np.tile(xs, len(ys)), np.repeat(ys, len(xs))])
+        scores = learner.scores(places).T.reshape(-1, len(ys), len(xs))
+    best, second = scores[0].copy(), np.full_like(scores[0], -np.inf)
+    winner = np.zeros(best.shape, np.int16)
+    for label in range(1, len(scores)):
+        np.putmask(winner, scores[label] > best, label)
+        np.maximum(second, np.minimum(best, scores[label]), out=second)
+        np.maximum(best, scores[label], out=best)
+    margin = np.minimum(best - second, 1e30)
+    full = min(1.0, float(margin.max())) or 1.0  # some learners never reach a margin of 1
+    return class_pixels(winner, 0.36 * np.sqrt(np.minimum(margin / full, 1.0)))
+
+
+def _ticks(box: Box, across: int, up: int) -> tuple[Floats, Floats]:
+    xs = box.left + (np.arange(across) + 0.5) * box.width / across
+    return xs, box.bottom + (np.arange(up) + 0.5) * box.height / up
+
+
+def _gaussian_scores(support: Support, xs: Floats, ys: Floats) -> Floats:
+    """The kernel factors into x and y, so two tables of exponentials serve the whole grid."""
+
+    def table(ticks: Floats, axis: int) -> Floats:
+        exponent = -support.kernel.gamma * (ticks - support.points[:, axis, None]) ** 2
+        values: Floats = np.where(exponent > -30, np.exp(np.maximum(exponent, -30)), 0.0)
+        return values.astype(np.float32)  # cut off, as numbers near underflow are very slow
+
+    across, up = table(xs, 0), table(ys, 1).T
+    weights = support.weights.T.astype(np.float32)
+    return np.stack([(up * row) @ across for row in weights])
+
+
+def portray(scene: Scene, learner: Learner, trace: Trace, followed: int | None) -> Portrait:
+    support, shape = learner.support(), scene.stream.dataset.image_shape
+    regions = region_image(learner, region_box(scene)) if scene.is_plane else None
+    if support is None:
+        return _without_support(scene, learner, regions)
+    squared_norms = np.einsum("ij,ij->i", support.points, support.points)
+    weights = np.linalg.norm(support.weights, axis=1)
+    strengths = weights * self_kernels(support.kernel, squared_norms)
+    newcomer, removed = _latest_changes(trace, learner.steps)
+    most = MOST_TILES if shape else MOST_MARKERS
+    shown = np.arange(len(strengths))
+    if len(shown) > most:  # the heaviest, and any that are marked
+        marked = (support.ids == newcomer) | (support.ids == followed)
+        shown = np.sort(np.argsort(np.where(marked, -np.inf, -strengths), kind="stable")[:most])
+    ids, points, x = support.ids[shown], support.points[shown], scene.stream.x
+    labels = scene.stream.y[ids]
+    gone = [] if removed is None else [removed]
+    if shape:
+        cells = min(most, max(len(ids), int(learner.params.get("budget", 0)), 10)) + 1
+        tiles = np.concatenate([points, x[gone]])
+        at = np.array([*range(len(ids)), *[cells - 1] * len(gone)], np.int64)
+        kind = "gallery"
+        image, places = _mosaic(_ink(tiles), np.r_[labels, scene.stream.y[gone]], at, cells, shape)
+    else:
+        kind, image = "plane" if scene.is_plane else "projection", regions
+        places = scene.place(np.concatenate([points, x[gone]]))
+    removed_place = places[-1] if gone else None
+    stored = ids, places[: len(ids)], labels, weights[shown], strengths[shown]
+    return Portrait(kind, *stored, image, newcomer, removed, removed_place)
+
+
+def _without_support(scene: Scene, learner: Learner, regions: Ints | None) -> Portrait:
+    nothing = _NO_IDS, _NO_PLACES, _NO_IDS, np.zeros(0), np.zeros(0)
+    if scene.is_plane:
+        return Portrait("plane", *nothing, regions)
+    matrix, shape = learner.weight_matrix(), scene.stream.dataset.image_shape
+    if shape and matrix is not None and matrix.shape == (learner.classes, learner.features):
+        classes = np.arange(min(learner.classes, MOST_TILES))
+        ink = _ink(np.maximum(matrix[classes], 0))
+        return Portrait("templates", *nothing, _mosaic(ink, classes, classes, len(ink), shape)[0])
+    guesses = learner.scores(scene.stream.x[scene.sample[::2]]).argmax(axis=1)
+    return Portrait("projection", *nothing, guesses=grouped(scene.sample_places[::2], guesses, 0.9))
+
+
+def _latest_changes(trace: Trace, step: int) -> tuple[int | None, int | None]:
+    start = max(0, step - _LOOK_BACK)
+    recent = trace.record.part(start, step)
+    joins, leavers = np.flatnonzero(recent.slot >= 0), recent.left[recent.left >= 0]
+    return start + int(joins[-1]) if len(joins) else None, int(leavers[-1]) if len(
+        leavers
+    ) else None
+
+
+def _ink(rows: Floats) -> Floats:
+    """Each row stretched to run from 0 to 1."""
+    low, high = rows.min(axis=1, keepdims=True), rows.max(axis=1, keepdims=True)
+    ink: Floats = (rows - low) / np.where(high > low, high - low, 1.0)
+    return ink
+
+
+def _mosaic(
+    ink: Floats, labels: Ints, at: Ints, cells: int, shape: tuple[int, int]
+) -> tuple[Ints, Floats]:
+    """Tiles in reading order, row 0 of the image the lowest, and their centres in pixels."""
+    height, width = shape
+    rows = max(1, round(math.sqrt(cells / 1.8 * width / height)))
+    columns = -(-cells // rows)
+    tiles = np.zeros((rows * columns, height, width), np.uint32)
+    tiles[at] = class_pixels(labels[:, None], ink).reshape(-1, height, width)
+    image = tiles.reshape(rows, columns, height, width).swapaxes(1, 2).reshape(rows * height, -1)
+    centres = np.column_stack([(at % columns + 0.5) * width, (rows - at // columns - 0.5) * height])
+    return np.ascontiguousarray(image[::-1]), centres
+
+
+def weights_image(matrix: Floats) -> Ints:
+    """A row for each class: in its colour for weights in its favour, grey for those against."""
+    grey = 9
+    shown = matrix[:200, :: -(-matrix.shape[1] // 400)]
+    labels = np.where(shown >= 0, np.arange(len(shown))[:, None], grey)
+    size = np.abs(shown) / (np.abs(shown).max() or 1.0)
+    return class_pixels(labels, size * np.where(shown >= 0, 1.0, 0.6))

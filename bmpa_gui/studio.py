@@ -1,0 +1,33 @@
+"""The whole app: the window, with every feature built on it in the order of the menus."""
+
+from PySide6.QtCore import QSettings
+
+from bmpa_gui.features.documents import Documents
+from bmpa_gui.features.drawing import Drawing
+from bmpa_gui.features.exporting import Exporting
+from bmpa_gui.features.help import add_help
+from bmpa_gui.features.inspecting import Inspecting
+from bmpa_gui.features.lessons import Lessons
+from bmpa_gui.features.playing import add_interfere_commands, add_play_commands
+from bmpa_gui.features.rules import Rules
+from bmpa_gui.features.tuning import add_tuning
+from bmpa_gui.features.viewing import Viewing
+from bmpa_gui.window import MainWindow
+
+
+class Studio(MainWindow):
+    def __init__(self, settings: QSettings) -> None:
+        super().__init__(settings)
+        add_play_commands(self)
+        add_interfere_commands(self)
+        add_tuning(self)
+        self.rules = Rules(self)
+        self.documents = Documents(self, self.rules)
+        self.lessons = Lessons(self, self.documents)
+        self.drawing = Drawing(self)
+        self.inspecting = Inspecting(self)
+        self.exporting = Exporting(self)
+        self.viewing = Viewing(self)
+        add_help(self)
+        self.commands.separate("File")
+        self.commands.add("File", "Quit", self.close, "Ctrl+Q", anywhere=True)

@@ -1,0 +1,1 @@
+"""One file for each chart. A view has one way in: a frame."""

@@ -1,0 +1,43 @@
+"""The classes' colours and shapes, where there is room for them."""
+
+from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from bmpa_gui.colours import class_colour, class_symbol
+from bmpa_gui.theme import theme
+from bmpa_gui.views import ink
+
+_WIDEST = 330
+
+
+class ClassLegend(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._classes: tuple[str, ...] = ()
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+
+    def set_classes(self, classes: tuple[str, ...]) -> None:
+        if classes != self._classes:
+            self._classes = classes
+            self.setAccessibleName("Classes: " + ", ".join(classes[:30]))
+            self.updateGeometry()
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(round(sum(self._widths())), round(ink.line_height(1.0)))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        left = 0.0
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for index, width in enumerate(self._widths()):
+                at = QPointF(left + theme.px(10), self.height() / 2)
+                ink.marker(painter, at, class_symbol(index), theme.px(9), class_colour(index))
+                box = QRectF(left + theme.px(17), 0, width, self.height())
+                ink.text(painter, box, self._classes[index], theme.colours.muted)
+                left += width
+
+    def _widths(self) -> list[float]:
+        widths = [ink.text_width(name) + theme.px(20) for name in self._classes[:13]]
+        return widths if len(widths) < 13 and sum(widths) < theme.px(_WIDEST) else []

@@ -1,0 +1,170 @@
+"""The race itself: every lane's mistake rate on one chart."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from bmpa.learners.registry import REFERENCE_LEARNER
+from bmpa.run.experiment import Lane
+from bmpa.types import Ints
+from bmpa.units import percent
+from bmpa_gui.playback.curves import window_for
+from bmpa_gui.playback.frames import Curve, Frame, LaneState
+from bmpa_gui.playback.naming import lane_title, what_was
+from bmpa_gui.playback.session import Session
+from bmpa_gui.theme import LANE_SYMBOLS, theme
+from bmpa_gui.views import ink
+from bmpa_gui.views.chart import Line, round_ticks
+from bmpa_gui.views.time_chart import TimeChart
+
+_TOPS = (0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1.0)
+
+
+class Series(NamedTuple):
+    kind: str  # "lane", "ghost", "reference" or "baseline"
+    title: str
+    colour: str
+    curve: Curve
+    symbol: str = ""
+    mistakes: Ints | None = None  # the running count behind the curve, for exact readings
+
+
+class MistakeChart(TimeChart):
+    def __init__(self, session: Session) -> None:
+        super().__init__("Mistake rate of every lane", session)
+        self.series: list[Series] = []
+        self._lines: list[Line] = []
+        self._top = 1.0
+        self.restyle()
+
+    def show_frame(self, frame: Frame) -> None:
+        rescale = self.frame is None or (frame.horizon, frame.scene) != (
+            self.horizon,
+            self.frame.scene,
+        )
+        self.frame = frame
+        self.series = [s for s in self._collect(frame) if len(s.curve.steps)]
+        self._lines += [Line(self) for _ in range(len(self.series) - len(self._lines))]
+        for line, series in zip(self._lines, self.series, strict=False):
+            width = {"lane": 2.2, "reference": 1.4, "ghost": 1.8}.get(series.kind, 1.0)
+            ghost = series.kind == "ghost"
+            line.style(series.colour, width, series.kind == "baseline", 0.3 if ghost else 1)
+            line.show(*series.curve)
+        for line in self._lines[len(self.series) :]:
+            line.hide()
+        self._fit_top(rescale)
+        self.message = "" if frame.step else self._invitation(frame)
+        self.lay_out()
+        self.redraw()
+
+    def lay_out(self) -> None:
+        titles = [*map(lane_title, self.session.experiment.lanes), "No-change guess"]
+        widest = max(ink.text_width(f"{title}  00.0 %", bold=True) for title in titles)
+        margin = min(widest + theme.px(24), self.area.width() / 3)
+        self.set_time_spans((0.0, self._top * (1 + 9 / self.area.height())), margin)
+        ticks = round_ticks(0, self._top, int(self.area.height() / theme.px(26)))
+        self.set_ticks("left", [(tick, f"{100 * tick:.3g} %") for tick in ticks])
+
+    def readout(self, step: int) -> list[tuple[str, str]]:
+        assert self.frame
+        lines = [(theme.colours.text, f"after {step:,} examples")]
+        windowed = self.session.view.metric == "windowed"
+        start = max(0, step - window_for(self.horizon)) if windowed else 0
+        for series in reversed(self.series):
+            steps, values = series.curve
+            if series.kind != "ghost" and steps[0] <= step <= steps[-1]:
+                value = values[np.searchsorted(steps, step, side="right") - 1]
+                if series.mistakes is not None:
+                    value = (series.mistakes[step] - series.mistakes[start]) / (step - start)
+                lines.append((series.colour, f"{percent(value)}  {series.title}"))
+        near = self.horizon / 100
+        events = (e for e in self.frame.experiment.events if abs(e.step - step) <= near)
+        return lines + [(theme.colours.muted, f"at {e.step:,}: {e}") for e in events][:3]
+
+    def paint_under(self, painter: QPainter) -> None:
+        self.paint_grid(painter, self.to_pixel(self.horizon, 0).x())
+
+    def paint_over(self, painter: QPainter) -> None:
+        """Each curve is named at its tip, so that there is no legend to look up."""
+        named = [s for s in self.series if s.kind != "ghost"]
+        tips = [self.to_pixel(s.curve.steps[-1], min(s.curve.values[-1], self._top)) for s in named]
+        row, left = ink.line_height(), max((tip.x() for tip in tips), default=0) + theme.px(12)
+        heights = _spread([tip.y() for tip in tips], row, self.area.height())
+        for series, tip, y in zip(named, tips, heights, strict=True):
+            if series.symbol:
+                ink.marker(painter, tip, series.symbol, theme.px(9), series.colour)
+                ink.marker(
+                    painter,
+                    QPointF(left + theme.px(3), y),
+                    series.symbol,
+                    theme.px(7),
+                    series.colour,
+                )
+            box = QRectF(left, y - row / 2, self.area.width() - left, row)
+            box.adjust(theme.px(10), 0, 0, 0)
+            bold, figure = series.kind == "lane", percent(series.curve.values[-1])
+            box.adjust(ink.text(painter, box, f"{figure}  ", series.colour, bold=bold), 0, 0, 0)
+            ink.text(painter, box, series.title, series.colour)
+        super().paint_over(painter)
+
+    def _collect(self, frame: Frame) -> list[Series]:
+        """Back to front."""
+        session, colours, stream = self.session, theme.colours, frame.scene.stream
+        metric = session.view.metric
+        found = []
+
+        def add(kind: str, title: str, colour: str, state: LaneState, symbol: str = "") -> None:
+            if state.frame:
+                counts = None if metric == "holdout" else state.frame.run.trace.mistakes
+                found.append(Series(kind, title, colour, state.frame.rates[metric], symbol, counts))
+
+        for name, title, counts in (
+            ("majority", "Majority guess", stream.majority_mistakes),
+            ("no-change", "No-change guess", stream.no_change_mistakes),
+        )[: 1 + session.view.no_change]:
+            if curve := frame.baselines[name].get(metric):
+                exact = None if metric == "holdout" else counts
+                found.append(Series("baseline", title, colours.muted, curve, "", exact))
+        if frame.reference:
+            add("reference", lane_title(Lane(REFERENCE_LEARNER)), colours.text, frame.reference)
+        lanes = list(zip(session.styles, frame.experiment.lanes, frame.lanes, strict=True))
+        for style, lane, _ in lanes:
+            ghost = session.ghosts.get(style)
+            if ghost and (was := what_was(ghost.experiment, ghost.lane, frame.experiment, lane)):
+                curve = ghost.rates[metric].until(frame.horizon)
+                found.append(Series("ghost", was, theme.lane_colour(style), curve))
+        for style, lane, state in lanes:
+            add("lane", lane_title(lane), theme.lane_colour(style), state, LANE_SYMBOLS[style])
+        return found
+
+    def _fit_top(self, rescale: bool) -> None:
+        """To all but the wild start; it shrinks only when it can halve, so that it seldom moves."""
+        highest = 0.0
+        for steps, values in (series.curve for series in self.series):
+            highest = max(highest, float(values[steps >= min(steps[-1], self.horizon / 10)].max()))
+        top = next(top for top in _TOPS if top >= min(highest * 1.02, 1)) if self.series else 1.0
+        if rescale or top > self._top or top <= self._top / 2:
+            self._top = top
+
+    def _invitation(self, frame: Frame) -> str:
+        if not len(frame.scene.stream):
+            return "Paint some points on a map below, and the lanes will learn from them."
+        if self.session.playing and any(s.frame is None and not s.problem for s in frame.lanes):
+            return "The race starts as soon as the learners are compiled."
+        return "Press Space to start the race."
+
+
+def _spread(wanted: list[float], gap: float, height: float) -> list[float]:
+    """Positions as near to the wanted ones as a least distance and the edges allow."""
+    order, placed = np.argsort(wanted, kind="stable"), list(wanted)
+    limit = gap / 2
+    for index in order:
+        placed[index] = max(placed[index], limit)
+        limit = placed[index] + gap
+    limit = height - gap / 2
+    for index in order[::-1]:
+        placed[index] = min(placed[index], limit)
+        limit = placed[index] - gap
+    return placed

@@ -1,0 +1,59 @@
+"""A chart along the stream, with the shared cursor and a mark for each event."""
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter
+
+from bmpa_gui.playback.frames import Frame
+from bmpa_gui.playback.session import Session
+from bmpa_gui.theme import theme
+from bmpa_gui.views import ink
+from bmpa_gui.views.chart import Chart, Span, count_text, round_ticks
+
+
+class TimeChart(Chart):
+    def __init__(self, name: str, session: Session) -> None:
+        super().__init__(name)
+        self.session = session
+        self.frame: Frame | None = None
+        session.cursor_moved.connect(self.redraw)
+
+    @property
+    def horizon(self) -> int:
+        return self.frame.horizon if self.frame else 100
+
+    def set_time_spans(self, y: Span, margin: float = 0.0) -> None:
+        """`margin` pixels are left free after the horizon; the last tick's label needs some."""
+        width = self.area.width()
+        used = max(width - max(margin, ink.text_width(count_text(self.horizon), 0.82) / 2 + 2), 1)
+        self.set_spans((0.0, self.horizon * width / used), y)
+        ticks = round_ticks(0, self.horizon, min(10, int(used / theme.px(52))))
+        self.set_ticks("bottom", [(tick, count_text(tick)) for tick in ticks])
+
+    def readout(self, step: int) -> list[tuple[str, str]]:
+        """Lines of (colour, words) on the values after `step` examples."""
+        return []
+
+    def pointer_moved(self, buttons: Qt.MouseButton) -> None:
+        step = None
+        if self.pointer is not None and self.frame and self.frame.step:
+            step = max(1, min(round(self.to_data(self.pointer)[0]), self.frame.step))
+        self.session.point_at(step)
+        self.redraw()
+
+    def paint_over(self, painter: QPainter) -> None:
+        if self.frame is None:
+            return
+        for event in self.frame.experiment.events:
+            if event.step <= self.horizon:
+                self._upright(painter, event.step, theme.colours.muted, dashed=True)
+        step = self.session.cursor
+        if step is not None and step <= self.frame.step:
+            x = self._upright(painter, step, theme.colours.text)
+            if lines := self.readout(step):
+                ink.card(painter, QPointF(x, 1), self.area, lines)
+
+    def _upright(self, painter: QPainter, step: int, colour: str, dashed: bool = False) -> float:
+        x = round(self.to_pixel(step, 0).x()) + 0.5
+        painter.setPen(theme.pen(colour, 1, dashed, 0.7))
+        painter.drawLine(QPointF(x, 0), QPointF(x, self.area.height()))
+        return x

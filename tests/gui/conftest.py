@@ -1,0 +1,41 @@
+import gc
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication
+
+from bmpa_gui.studio import Studio
+from bmpa_gui.theme import theme
+from driver import Driver
+
+
+@pytest.fixture(autouse=True)
+def _collect_on_the_gui_thread():
+    """As in the app: a collection on a worker's thread would destroy Qt objects there."""
+    gc.disable()
+    yield
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    gc.enable()
+
+
+@pytest.fixture
+def settings(tmp_path):
+    return QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat)
+
+
+@pytest.fixture
+def app(qtbot, settings):
+    """The real window on the opening example, at rest, with a driver around it."""
+    window = Studio(settings)
+    window.resize(1280, 720)
+    window.show()
+    window.activateWindow()
+    window.session.start()
+    driver = Driver(window, qtbot)
+    driver.settle()
+    yield driver
+    window.may_close = lambda: True
+    window.close()
+    window.deleteLater()
+    theme.apply("system", 1.0)

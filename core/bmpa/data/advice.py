@@ -8,7 +8,8 @@ _ROWS = 128
 _CELLS = 1 << 16
 _NEIGHBOURS = 4096
 _LEAST_POWER, _GREATEST_POWER = -20, 20
-_LOPSIDED = 100.0
+_FAR = 10.0
+_LOPSIDED = 8.0
 
 
 def suggest_gamma(x: Floats) -> float:
@@ -66,12 +67,11 @@ def _gamma_for(squares: Floats) -> float:
 def _scale_warning(sample: Floats) -> str:
     if len(sample) < 20:
         return ""
-    spans = np.ptp(sample, axis=0)
-    spans = spans[spans > 0]
-    # No scaling leaves spans over 2 but `standard`, and that makes the deviations alike.
-    if len(spans) < 2 or spans.max() <= 20:
+    spreads = sample.std(axis=0)[np.ptp(sample, axis=0) > 0]
+    # Scaled features may be lopsided too, if some are rare, but none of them spreads far.
+    if len(spreads) < 2 or spreads.max() <= _FAR:
         return ""
-    ratio = spans.max() / np.quantile(spans, 0.25, method="lower")
+    ratio = spreads.max() / np.quantile(spreads, 0.25, method="lower")
     if ratio < _LOPSIDED:
         return ""
     return (

@@ -1,6 +1,7 @@
 """What becomes of each column of a table, and the matrix of features that results."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,9 +9,9 @@ import numpy as np
 
 from bmpa.data import limits
 from bmpa.data.readers.cells import as_numbers, as_text, is_word
-from bmpa.data.readers.table import Column, Reading, Table
+from bmpa.data.readers.table import Column, Reading, Table, text_column
 from bmpa.data.report import ColumnUse
-from bmpa.data.wording import quoted
+from bmpa.data.wording import counted, quoted
 from bmpa.errors import BmpaError
 from bmpa.types import Bools, Floats
 
@@ -24,15 +25,41 @@ _BLOCK_CELLS = 1 << 16
 
 def settled(column: Column, decimal: str) -> Column:
     """The column as numbers if all its text spells numbers, and otherwise as categories."""
-    if column.kind == "category":
-        return as_text(column)
-    if column.levels is None:
-        return column
-    if not any(map(is_word, column.levels)):
-        numbers, _ = as_numbers(column, decimal)
-        if np.isfinite(numbers).any():
-            return replace(column, values=numbers, levels=None)
+    if column.kind != "category":
+        if column.levels is None:
+            return column
+        if not any(map(is_word, column.levels)):
+            numbers, _ = as_numbers(column, decimal)
+            if np.isfinite(numbers).any():
+                return replace(column, values=numbers, levels=None)
     return replace(as_text(column), kind=column.kind)
+
+
+def loosely(name: str) -> str:
+    """A name without what slips of the hand change: case, width and a closing full stop."""
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+
+
+def merge_slips(column: Column, reading: Reading) -> Column:
+    """Count a rare "mild." as "Mild". Short names such as a and A, or Aa and AA, stay apart."""
+    names = list(column.levels or ())
+    if not 1 < len(names) <= limits.MAX_CLASSES or column.kind != "unknown":
+        return column
+    counts = np.bincount(column.values[np.isfinite(column.values)].astype(int))
+    usual: dict[str, int] = {}
+    for i in np.argsort(-counts, kind="stable").tolist():
+        twin = usual.setdefault(loosely(names[i]), i)
+        if twin == i or len(names[i]) < 3:
+            continue
+        where, slip, name = f"In {quoted(column.name)}", quoted(names[i]), quoted(names[twin])
+        if 2 * counts[i] <= counts[twin]:
+            reading.notes.append(
+                f"{where}, counted {slip} ({counted(counts[i], 'row')}) as {name}."
+            )
+            names[i] = names[twin]
+        else:
+            reading.notes.append(f"{where}, kept {slip} apart from {name}.")
+    return replace(text_column(column.name, column.values, names), kind=column.kind)
 
 
 def reason_to_leave_out(table: Table, index: int) -> str:
@@ -47,6 +74,8 @@ def reason_to_leave_out(table: Table, index: int) -> str:
         return "an identifier"
     if column.levels is not None:
         count = len(column.levels)
+        if count == 1 and column.kind != "category" and np.isfinite(values).all():
+            return "the same text in every row"
         if count > limits.MAX_CATEGORIES and column.kind == "category":
             return f"more than {limits.MAX_CATEGORIES} categories"
         many = count > min(limits.MAX_CATEGORIES, max(_FEW, rows / 2)) or count == rows > 4

@@ -8,7 +8,7 @@ import numpy as np
 from bmpa.data import features
 from bmpa.data.dataset import Dataset, ReadOptions
 from bmpa.data.importing import filled_in, labelled_rows, read_file, refusals
-from bmpa.data.labels import choose_label, loosely
+from bmpa.data.labels import choose_label
 from bmpa.data.readers.cells import as_text
 from bmpa.data.readers.table import Column, Reading, Table
 from bmpa.data.report import ColumnUse, ImportReport
@@ -73,11 +73,13 @@ def _label(table: Table, uses: tuple[ColumnUse, ...], reading: Reading) -> int:
 def _class_indices(table: Table, label: Column, classes: tuple[str, ...]) -> Floats:
     """Each row's index into the training set's classes, or NaN where it has no label."""
     label = as_text(label) if label.levels is None else label
-    loose = {loosely(name): i for i, name in enumerate(classes) if len(name) > 2}
+    loose = {features.loosely(name): i for i, name in enumerate(classes) if len(name) > 2}
     exact = {name: i for i, name in enumerate(classes)}
     index = []
     for code, name in enumerate(label.levels or ()):
-        found = exact.get(name, exact.get(name.removesuffix("."), loose.get(loosely(name))))
+        found = exact.get(
+            name, exact.get(name.removesuffix("."), loose.get(features.loosely(name)))
+        )
         if found is None:
             place = table.place(int(np.argmax(label.values == code)), label)
             raise BmpaError(

@@ -14,7 +14,7 @@ from bmpa.data.labels import choose_label, read_classes
 from bmpa.data.readers.formats import read_content
 from bmpa.data.readers.table import Reading, Table
 from bmpa.data.readers.unpack import read_bytes
-from bmpa.data.report import PREVIEW_COLUMNS, PREVIEW_ROWS, ColumnUse, ImportReport, Refusal
+from bmpa.data.report import PREVIEW_ROWS, ColumnUse, ImportReport, Refusal, previewed
 from bmpa.data.wording import counted, listed, quoted
 from bmpa.errors import BmpaError
 from bmpa.types import Bools, Progress
@@ -74,15 +74,14 @@ def read_file(path: Path, reading: Reading) -> tuple[Table, str]:
     table = read_content(content, reading)
     if reading.options.sheet is not None and not reading.layout.sheets:
         reading.notes.append("The file has no sheets to choose from.")
-    shown, rows = table.columns[:PREVIEW_COLUMNS], range(min(len(table.lines), PREVIEW_ROWS))
+    shown, rows = previewed(table.columns), range(min(len(table.lines), PREVIEW_ROWS))
     reading.found(
         names=tuple(column.name for column in table.columns),
         first_rows=tuple(tuple(column.cell(row) for column in shown) for row in rows),
     )
     reading.begin_stage(until=0.92)
     for i, column in enumerate(table.columns):
-        kind = column.kind
-        table.columns[i] = replace(features.settled(column, table.decimal), kind=kind)
+        table.columns[i] = features.merge_slips(features.settled(column, table.decimal), reading)
         reading.advance(i / len(table.columns))
     reading.begin_stage(until=1.0)
     return table, fingerprint

@@ -1,7 +1,6 @@
 """Which column of a table holds the classes, and what they are."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,8 +8,8 @@ import numpy as np
 from bmpa.data import limits
 from bmpa.data.features import reason_to_leave_out
 from bmpa.data.readers.cells import as_text
-from bmpa.data.readers.table import Column, Reading, Table, pick, text_column
-from bmpa.data.wording import counted, listed, quoted
+from bmpa.data.readers.table import Column, Reading, Table, pick
+from bmpa.data.wording import listed, quoted
 from bmpa.errors import BmpaError
 
 # The first three say what a column is for. The rest count only if it looks the part.
@@ -40,6 +39,8 @@ def choose_label(table: Table, reading: Reading) -> int:
             return rivals[0] if name == "class" and rivals else folded.index(name)
     label, rival = _guess(table)
     also = "" if rival is None else f"; {quoted(names[rival])} could be it too"
+    if label == 0 and rival is None and not is_label_name(names[0]):
+        also = f", since the last column, {quoted(names[-1])}, does not hold classes"
     reading.notes.append(f"Took {quoted(names[label])} as the label{also}.")
     return label
 
@@ -49,7 +50,8 @@ def _guess(table: Table) -> tuple[int, int | None]:
     columns = table.columns
     named = [i for i, c in enumerate(columns) if is_label_name(c.name) and _class_count(c) > 1]
     # Beside an x, a y is a coordinate.
-    if any(column.name.casefold() == "x" for column in columns) and len(columns) > 2:
+    plane = any(column.name.casefold() == "x" for column in columns) and len(columns) > 2
+    if plane:
         named = [i for i in named if columns[i].name.casefold() != "y"]
     if named:
         return named[-1], named[0] if len(named) > 1 else None
@@ -61,14 +63,16 @@ def _guess(table: Table) -> tuple[int, int | None]:
     if first is None or last is None:
         return len(columns) - 1, None
     # A file of one class still has a label, and it is the column that never changes.
-    if _class_count(columns[-1]) == 1 and not _is_text(columns[last]):
+    if _class_count(columns[-1]) == 1 and not any(
+        _is_text(c) and _class_count(c) > 1 for c in columns
+    ):
         lone_text = _is_text(columns[-1]) and _class_count(columns[last]) == 0
         if lone_text or _class_count(columns[first]) == _class_count(columns[last]) == 0:
             return len(columns) - 1, None
     if first == last or not _class_count(columns[first]):
         return last, None
     if not _class_count(columns[last]):
-        return first, None
+        return (last if is_label_name(columns[last].name) and not plane else first), None
     return (first, last) if _first_stands_out(columns[first : last + 1]) else (last, first)
 
 
@@ -104,9 +108,9 @@ def _class_count(column: Column) -> int:
     if count > limits.MAX_CLASSES:
         return 0
     if _is_text(column):
-        plausible = count <= max(_FEW, 0.8 * rows)
+        plausible = column.kind == "category" or count <= max(_FEW, 0.8 * rows)
     elif (distinct % 1 != 0).any():
-        plausible = count <= min(_FEW, rows / 5)
+        plausible = count <= min(_FEW, rows / 3)
     else:
         numbered = count > 0 and distinct[-1] - distinct[0] < count <= 0.8 * rows
         plausible = numbered or count <= max(rows / 3, min(_FEW, max(rows - 1, 3)))
@@ -120,7 +124,7 @@ def read_classes(table: Table, label: int, reading: Reading) -> Column:
         raise BmpaError(f"the label column {quoted(column.name)} is empty")
     if not _class_count(column):
         raise BmpaError(_why_not_classes(table, column))
-    column = _merge_slips(as_text(column), reading)
+    column = column if _is_text(column) else as_text(column)
     names = column.levels or ()
     if not names:
         raise BmpaError(f"the label column {quoted(column.name)} holds only missing values")
@@ -132,29 +136,6 @@ def read_classes(table: Table, label: int, reading: Reading) -> Column:
         reading.notes.append(f"There is only one class, {quoted(classes[0])}.")
     index = np.array([*map(classes.index, names), np.nan])
     return Column(column.name, index[np.nan_to_num(column.values, nan=-1).astype(int)], (*classes,))
-
-
-def loosely(name: str) -> str:
-    """A class name without what slips of the hand change: case, width and a closing full stop."""
-    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
-
-
-def _merge_slips(column: Column, reading: Reading) -> Column:
-    """Count a rare "mild." as "Mild". Short names such as a and A, or Aa and AA, stay apart."""
-    names = list(column.levels or ())
-    counts = np.bincount(column.values[np.isfinite(column.values)].astype(int))
-    usual: dict[str, int] = {}
-    for i in np.argsort(-counts, kind="stable").tolist():
-        twin = usual.setdefault(loosely(names[i]), i)
-        if twin == i or len(names[i]) < 3:
-            continue
-        slip, name = quoted(names[i]), quoted(names[twin])
-        if 2 * counts[i] <= counts[twin]:
-            reading.notes.append(f"Counted {slip} ({counted(counts[i], 'row')}) as {name}.")
-            names[i] = names[twin]
-        else:
-            reading.notes.append(f"Kept {slip} and {name} as two classes.")
-    return text_column(column.name, column.values, names)
 
 
 def _why_not_classes(table: Table, column: Column) -> str:

@@ -1,7 +1,8 @@
 """What was understood of a file: for the import preview, and to read a test file alike."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from bmpa.errors import BmpaError
 
@@ -9,7 +10,14 @@ SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "bar": 
 """By name. A space stands for any run of spaces and tabs."""
 
 PREVIEW_ROWS = 30
-PREVIEW_COLUMNS = 100
+_PREVIEW_COLUMNS = 50  # from each end
+
+_T = TypeVar("_T")
+
+
+def previewed(columns: Sequence[_T]) -> tuple[_T, ...]:
+    """Those that a preview shows: of a wide table both ends, where the label tends to be."""
+    return (*columns[:_PREVIEW_COLUMNS], *columns[_PREVIEW_COLUMNS:][-_PREVIEW_COLUMNS:])
 
 
 @dataclass(frozen=True)
@@ -23,7 +31,7 @@ class Layout:
     sheets: tuple[str, ...] = ()
     names: tuple[str, ...] = ()  # of all columns
     label: str | None = None
-    first_rows: tuple[tuple[str, ...], ...] = ()  # cut to the size of a preview
+    first_rows: tuple[tuple[str, ...], ...] = ()  # the `previewed` columns only
 
 
 @dataclass(frozen=True)

@@ -90,7 +90,11 @@ def _load_one(stream: IO[bytes]) -> Array | None:
         return None
     limits.check_bytes(math.prod(shape) * max(dtype.itemsize, 1))
     stream.seek(0)
-    return npy.read_array(stream, allow_pickle=False)
+    array: Array = npy.read_array(stream, allow_pickle=False)
+    for part in [array[field] for field in dtype.names] if dtype.names else [array]:
+        if part.dtype.kind == "U":  # NumPy takes any four bytes for a character
+            part.astype(part.dtype.newbyteorder("<")).tobytes().decode("utf-32-le")
+    return array
 
 
 def _choose_features(arrays: dict[str, Array], reading: Reading) -> str:
@@ -157,9 +161,6 @@ def _column(name: str, vector: Array) -> Column:
         return Column(name, vector.astype(np.float64, copy=False))
     if vector.ndim > 1 or vector.dtype.kind not in "SU":
         raise BmpaError(f"{quoted(name)} holds {vector.dtype.name} values, not numbers or text")
-    with damage_reported("array of text"):
-        texts, codes = np.unique(vector, return_inverse=True)
-        decoded = [
-            t.decode(errors="replace") if isinstance(t, bytes) else t for t in texts.tolist()
-        ]
+    texts, codes = np.unique(vector, return_inverse=True)
+    decoded = [t.decode(errors="replace") if isinstance(t, bytes) else t for t in texts.tolist()]
     return text_column(name, codes, map(tidy, decoded))

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field, replace
 
 from bmpa.data import limits
 from bmpa.data.readers import orange
-from bmpa.data.readers.cells import decimal_mark, is_word
+from bmpa.data.readers.cells import decimal_mark, is_number, is_word
 from bmpa.data.readers.head import COMMENT_MARKS, Head, Row, body_of, find_head
 from bmpa.data.readers.rows import Dialect, read_rows
 from bmpa.data.readers.table import Reading, Table, column_names
 from bmpa.data.readers.text import lines_from
-from bmpa.data.report import PREVIEW_COLUMNS, PREVIEW_ROWS, SEPARATORS
+from bmpa.data.report import PREVIEW_ROWS, SEPARATORS, previewed
 from bmpa.data.wording import counted, quoted
 from bmpa.errors import BmpaError
 
@@ -52,9 +52,7 @@ def read_table(text: bytes, separator: str, reading: Reading, decimal: str | Non
         raise BmpaError("there is only one column, but features and a label are needed")
     if not data:
         raise BmpaError("there are no rows of data below the header")
-    if decimal is None:
-        cells = (cell for row in data for cell in row.cells)
-        decimal = decimal_mark(cells, default="," if separator == ";" else ".")
+    decimal = _decimal(data, separator, decimal, reading)
 
     splitter = _DataRows(separator, head)
     marks = tuple(mark[0].encode() for mark in COMMENT_MARKS if mark != "//")
@@ -64,13 +62,29 @@ def read_table(text: bytes, separator: str, reading: Reading, decimal: str | Non
     _note_skipped(head.skipped + splitter.remarks, reading)
     if splitter.comments:
         reading.notes.append(f"Skipped {counted(splitter.comments, 'comment')} among the rows.")
-    if decimal == "," and any("," in cell for row in data for cell in row.cells):
-        reading.notes.append("Commas in numbers were read as decimal commas.")
     table = Table(columns, lines, named=head.names is not None, decimal=decimal)
     table = orange.apply_declarations(table, rows if declared else None, reading)
     if head.names and not head.names[0].strip() and _is_index(table):
         table.columns[0] = replace(table.columns[0], name="Unnamed: 0")
     return table
+
+
+def _decimal(rows: list[Row], separator: str, decimal: str | None, reading: Reading) -> str:
+    """The decimal mark, with a note on what the commas in numbers were taken for."""
+    cells = [(i, cell.strip()) for row in rows for i, cell in enumerate(row.cells)]
+    commas = [(i, cell) for i, cell in cells if "," in cell and is_number(cell)]
+    if not commas:
+        return "."
+    # Where only numbers like 1,234 occur, a 987 in their column says that they are thousands.
+    columns = {i for i, _ in commas}
+    hundreds = any(i in columns and re.fullmatch(r"-?\d{3}", cell) for i, cell in cells)
+    default = "." if separator == "," or (hundreds and separator != ";") else ","
+    decimal = decimal or decimal_mark((cell for _, cell in cells), default)
+    column, example = commas[0]
+    mark = decimal_mark((cell for i, cell in cells if i == column), decimal)
+    meaning = "decimal commas" if mark == "," else "marks between thousands"
+    reading.notes.append(f"Took the commas in numbers such as {quoted(example)} for {meaning}.")
+    return decimal
 
 
 def _is_index(table: Table) -> bool:
@@ -156,7 +170,9 @@ def _guess_separator(text: bytes) -> str:
     def merit(separator: str) -> float:
         """The right separator gives rows of one width, and cells that are numbers."""
         with suppress(BmpaError):
-            rows = _sample(text, separator) if separator.encode() in start else []
+            rows = (
+                _sample(text, separator) if separator == " " or separator.encode() in start else []
+            )
             if rows and (width := len((body := body_of(rows))[0].cells)) > 1:
                 rows = [row for row in rows if not row.is_comment] or rows
                 lower = rows[len(rows) // 3 :]
@@ -182,7 +198,7 @@ def _chosen_separator(choice: str) -> str:
 
 
 def _preview(rows: list[Row]) -> tuple[tuple[str, ...], ...]:
-    return tuple(tuple(row.cells[:PREVIEW_COLUMNS]) for row in rows[:PREVIEW_ROWS])
+    return tuple(previewed(row.cells) for row in rows[:PREVIEW_ROWS])
 
 
 def _note_skipped(rows: list[Row], reading: Reading) -> None:

@@ -59,8 +59,7 @@ def find_head(rows: list[Row], header: bool | None, spaced: bool) -> Head:
     first = next((i for i, row in enumerate(rows) if _is_data(row, width, numeric)), None)
     if first is None:
         first = rows.index(body[0])
-    above = range(first)
-    candidates = [i for i in above if _could_name(rows[i], body, width)]
+    candidates = [i for i in range(first) if _could_name(rows[i], body, width)]
     plain = [i for i in candidates if not rows[i].is_comment]
 
     at = None
@@ -78,7 +77,7 @@ def find_head(rows: list[Row], header: bool | None, spaced: bool) -> Head:
         _refuse_misfit_header(rows[first - 1], rows[first])
 
     if at is None:
-        start = next((i for i in above if i < first and is_number(rows[i].cells[0])), first)
+        start = next((i for i in range(first) if _is_nearly_data(rows[i], body)), first)
     else:
         below = range(at + 1, first)
         start = next((i for i in below if _has_numbers(rows[i])), max(first, at + 1))
@@ -94,6 +93,10 @@ def _holds_numbers(cells: list[str]) -> bool:
 
 def _has_numbers(row: Row) -> bool:
     return not row.is_comment and any(map(is_number, row.cells))
+
+
+def _is_nearly_data(row: Row, body: list[Row]) -> bool:
+    return is_number(row.cells[0]) or _is_faulty(row, body)
 
 
 def _is_data(row: Row, width: int, numeric: list[int]) -> bool:
@@ -112,7 +115,14 @@ def _uncommented(row: Row, width: int) -> list[str]:
 def _could_name(row: Row, body: list[Row], width: int) -> bool:
     names = Row(row.line, _names(row, body, width))
     fits = width <= len(names.cells) <= len(body[0].cells)
-    return fits and names.filled >= max(width / 2, min(width - 1, 2))
+    return fits and names.filled >= max(width / 2, min(width - 1, 2)) and not _is_faulty(row, body)
+
+
+def _is_faulty(row: Row, body: list[Row]) -> bool:
+    """Whether it is a row of data with a stray word: it has numbers, and a class that recurs."""
+    others = (other.cells for other in body if other is not row)
+    pairs = (pair for cells in others for pair in zip(row.cells, cells, strict=False))
+    return _has_numbers(row) and any(a == b and is_word(a) for a, b in pairs)
 
 
 def _names(row: Row, body: list[Row], width: int) -> list[str]:
@@ -129,7 +139,7 @@ def _merit(row: Row) -> tuple[bool, bool, int]:
     """Names beat units, group names and titles."""
     cells = [cell.strip() for cell in row.cells if cell.strip()]
     units = sum(bool(_UNITS.fullmatch(cell)) for cell in cells)
-    return sum(map(is_number, cells)) < len(cells) / 2, units < len(cells) / 2, len(set(cells))
+    return not any(map(is_number, cells)), units < len(cells) / 2, len(set(cells))
 
 
 def _names_despite_looks(rows: list[Row], numeric: list[int]) -> bool:
@@ -138,11 +148,12 @@ def _names_despite_looks(rows: list[Row], numeric: list[int]) -> bool:
     rest = [cells for cells in rest if len(cells) == len(top)]
     if not rest:
         return not numeric
-    numbers = [top[i].strip() for i in numeric if top[i].strip()]
+    numbers = [cell.strip() for cell in top if is_number(cell)]
     counting = [str(i) for i in range(len(numbers))]
     if numbers == counting and len(numbers) > 1:  # pandas' default names
         fractions = any(not row[i].strip().isdecimal() for row in rest for i in numeric)
-        if len(numbers) > 3 or not top[0].strip() or (fractions and len(numbers) == len(top)):
+        odd = fractions or len(numeric) < len(top)
+        if len(numbers) > 3 or not top[0].strip() or (odd and len(numbers) == len(top)):
             return True
     texts = [i for i in range(len(top)) if i not in numeric]
     others = {i: {cells[i].strip() for cells in rest} for i in texts}

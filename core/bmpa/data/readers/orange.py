@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from bmpa.data.readers.cells import is_number
 from bmpa.data.readers.head import Head, Row
 from bmpa.data.readers.table import Kind, Reading, Table, column_names, with_labels
 
@@ -18,26 +19,23 @@ _PREFIXED = re.compile(r"([cmi]?)([CDST]?)(?<=.)#(.+)")
 
 
 def find_head(rows: list[Row]) -> Head | None:
-    """The three-row header, if the rows begin with one."""
-    if len(rows) < 3 or len(rows[0].cells) < len(rows[1].cells):
+    """The rows of names, types and flags, if they are among the first."""
+    at = _types_row(rows)
+    if at is None:
         return None
-    names, types = rows[0].cells[: rows[0].extent], [cell.strip() for cell in rows[1].cells]
-    # A type may also be the list of a category's values.
-    if not all(cell in _TYPES or " " in cell or not cell for cell in types):
-        return None
-    flags = _flags(rows)
-    spelled_out = any(cell in ("continuous", "discrete") for cell in types)
-    if not (spelled_out or any("class" in words for words in flags)):
-        return None
-    texts = frozenset(i for i, cell in enumerate(types) if _kind(cell) in ("category", "ignored"))
-    return Head(names, 3 if flags else 2, len(names), texts, [])
+    names = rows[at - 1].cells[: rows[at - 1].extent]
+    kinds = [_kind(cell.strip()) for cell in rows[at].cells]
+    texts = frozenset(i for i, kind in enumerate(kinds) if kind in ("category", "ignored"))
+    start = at + 1 + bool(_flags(rows[at + 1]))
+    titles = [row for row in rows[: at - 1] if not row.is_comment]
+    return Head(names, start, len(names), texts, titles)
 
 
 def apply_declarations(table: Table, rows: list[Row] | None, reading: Reading) -> Table:
     """Apply the header in `rows` that `find_head` found or, without one, any prefixes."""
     names = [column.name for column in table.columns]
-    if rows:
-        types, flags = [cell.strip() for cell in rows[1].cells], _flags(rows)
+    if rows and (at := _types_row(rows)):
+        types, flags = [cell.strip() for cell in rows[at].cells], _flags(rows[at + 1])
     else:
         found = [_PREFIXED.fullmatch(name) for name in names]
         if not any(match and match[1] == "c" for match in found):
@@ -60,7 +58,19 @@ def _kind(declared: str) -> Kind:
     return _TYPES.get(declared, "category" if declared else "unknown")
 
 
-def _flags(rows: list[Row]) -> list[list[str]]:
-    """The words in each cell of the third row; none if that row was blank, and this is data."""
-    flags = [re.split(r"(?<!\\) +", cell.strip()) if cell.strip() else [] for cell in rows[2].cells]
+def _types_row(rows: list[Row]) -> int | None:
+    for at in range(1, min(len(rows) - 1, 10)):
+        types = [cell.strip() for cell in rows[at].cells if cell.strip()]
+        # Any other type is the list of a category's values.
+        known = sum(cell in _TYPES for cell in types) >= len(types) / 2
+        spelled_out = "continuous" in types or "discrete" in types
+        flagged = any("class" in words for words in _flags(rows[at + 1]))
+        if known and (flagged or (spelled_out and not any(map(is_number, types)))):
+            return at
+    return None
+
+
+def _flags(row: Row) -> list[list[str]]:
+    """The words in each cell; none if the row of flags was blank, and this is one of data."""
+    flags = [re.split(r"(?<!\\) +", cell.strip()) if cell.strip() else [] for cell in row.cells]
     return flags if all(_FLAG.fullmatch(word) for words in flags for word in words) else []

@@ -22,7 +22,6 @@ from bmpa.data.wording import counted, number_name
 from bmpa.errors import BmpaError
 from bmpa.types import Ints
 
-_BLOCK_BYTES = 1 << 22
 _TIDIED_CELLS = 1 << 19
 
 Splitter = Callable[[Iterator[str], int], Iterator[tuple[Row | None, int]]]
@@ -49,8 +48,7 @@ def read_rows(
     parts: list[list[Any]] = [[] for _ in range(width)]
     lines: list[Ints] = []
     while offset < len(text):
-        # pandas spends time on each column of each block, so wide tables get larger blocks.
-        end = block_end(text, offset, max(_BLOCK_BYTES, width << 13))
+        end = block_end(text, offset, _block_bytes(width))
         block = text[offset:end]
         count = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
         limits.check_shape(sum(map(len, lines)) + count, width - 1)
@@ -73,6 +71,11 @@ def read_rows(
         part.clear()
         reading.advance(0.95 + 0.05 * len(columns) / width)
     return columns, np.concatenate(lines)
+
+
+def _block_bytes(width: int) -> int:
+    """pandas spends time on each column of each block, so wide tables get larger blocks."""
+    return max(1 << 22, width << 13)
 
 
 def _parse(block: bytes, separator: str, dialect: Dialect) -> Any:
@@ -106,6 +109,9 @@ def _parse_regular(block: bytes, count: int, dialect: Dialect) -> Any:
         return None
     if frame.shape[1] > width and frame.iloc[:, width:].notna().any(axis=None):
         return None
+    probe = next((i for i in range(width) if i not in dialect.text_columns), 0)
+    if frame[probe].dtype.kind not in "iuf" and (frame[probe] == dialect.names[probe]).any():
+        return None  # the header again, where two files were joined
     if not frame[width - 1].hasnans:
         return frame
     # A gap in the last column may be a short row, or a row of bare separators.

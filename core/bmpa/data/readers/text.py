@@ -14,7 +14,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "UTF-16"),
     (codecs.BOM_UTF16_BE, "UTF-16"),
 )
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
+_CONTROL = re.compile(rb"[\x01-\x08\x0e-\x1a]|\x00+")
 _SAMPLE = 4096
 
 
@@ -27,7 +27,7 @@ def to_utf8(content: bytes, reading: Reading) -> bytes:
             raise BmpaError(f"the {wide} text is damaged or cut short") from None
     content = content.removeprefix(codecs.BOM_UTF8).rstrip(b"\x00\x1a")
     sample = content[:_SAMPLE]
-    if len(_CONTROL.findall(sample)) > 0.1 * len(sample):
+    if len(_CONTROL.findall(sample)) > 0.04 * len(sample):
         raise BmpaError("this is neither text nor an .xlsx, .npz or .mat file")
     if not content.isascii():
         try:

@@ -50,7 +50,7 @@ class Study:
         lanes = (lane for base in self.bases for lane in base.lanes)
         return self.repeats * sum(math.prod(map(len, self._axes(e).values())) for e in lanes)
 
-    def experiments(self) -> list[Experiment]:
+    def experiments(self) -> Iterator[Experiment]:
         """One for each run, a whole shuffle at a time, so that the picture forms early."""
         settings = [
             setting
@@ -58,7 +58,7 @@ class Study:
             for lane in base.lanes
             for setting in self._settings(base, lane)
         ]
-        return [replace(e, seed=e.seed + n) for n in range(self.repeats) for e in settings]
+        return (replace(e, seed=e.seed + n) for n in range(self.repeats) for e in settings)
 
     def _axes(self, lane: Lane) -> dict[str, list[Value | None]]:
         spec = spec_of(lane.learner)

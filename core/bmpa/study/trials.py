@@ -5,7 +5,7 @@ import hashlib
 import json
 import pickle
 from collections.abc import Iterable, Mapping
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from importlib import metadata
 from pathlib import Path
 
@@ -30,8 +30,8 @@ class Trial:
     data: str  # what tables call its data set
     params: dict[str, Value]  # those that matter, defaults included
     key: str  # equal for two trials that must give the same result
-    dataset: Dataset | None  # None for a generator, whose examples depend on the seed
-    plugin: bytes | None  # a user's learner, pickled for another process
+    dataset: Dataset | None = field(repr=False)  # None for a generator: it depends on the seed
+    plugin: bytes | None = field(repr=False)  # a user's learner, pickled for another process
 
     @property
     def learner(self) -> str:
@@ -109,6 +109,8 @@ class Planner:
         for experiment in experiments:
             trial = self.trial(experiment, progress)
             trials.setdefault((trial.data, trial.key), trial)
+            if progress:
+                progress(1.0)  # a chance to cancel
         return list(trials.values())
 
     def trial(self, experiment: Experiment, progress: Progress | None = None) -> Trial:

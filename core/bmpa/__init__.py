@@ -1,1 +1,61 @@
 """Online kernel learning on a memory budget. The public names are listed in docs/python.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bmpa.adapters.river import RiverClassifier
+    from bmpa.adapters.sklearn import BMPAClassifier
+    from bmpa.data.dataset import DataSource, ReadOptions
+    from bmpa.errors import BmpaError
+    from bmpa.learners.plugin import load_plugin
+    from bmpa.run.experiment import Event, Experiment, Lane
+    from bmpa.run.results import run_experiment
+    from bmpa.run.storage import open_experiment, save_experiment
+    from bmpa.study.grid import Study
+    from bmpa.study.runner import run_study
+    from bmpa.study.tables import write_table
+
+__all__ = [
+    "BMPAClassifier",
+    "BmpaError",
+    "DataSource",
+    "Event",
+    "Experiment",
+    "Lane",
+    "ReadOptions",
+    "RiverClassifier",
+    "Study",
+    "load_plugin",
+    "open_experiment",
+    "run_experiment",
+    "run_study",
+    "save_experiment",
+    "write_table",
+]
+
+# Each is imported when first asked for: the window and the command line import this file too.
+_HOMES = {
+    "adapters.river": ("RiverClassifier",),
+    "adapters.sklearn": ("BMPAClassifier",),
+    "data.dataset": ("DataSource", "ReadOptions"),
+    "errors": ("BmpaError",),
+    "learners.plugin": ("load_plugin",),
+    "run.experiment": ("Event", "Experiment", "Lane"),
+    "run.results": ("run_experiment",),
+    "run.storage": ("open_experiment", "save_experiment"),
+    "study.grid": ("Study",),
+    "study.runner": ("run_study",),
+    "study.tables": ("write_table",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"bmpa.{home}"), name)
+    raise AttributeError(f"module 'bmpa' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -187,6 +187,24 @@ def test_its_memory_covers_its_model_and_stops_growing_unless_it_is_unbounded(ma
     assert (learner.memory_bytes() > early) == make.spec.grows(learner.params)
 
 
+@pytest.mark.parametrize(
+    ("name", "numbers"),
+    [
+        ("bmpa-s", 10 * (4 + 3) + 55),
+        ("rbp", 10 * (4 + 3)),
+        ("fogd", 60 * (4 + 2 * 3)),
+        ("nogd", 10 * (4 + 4) + 3 * 4),
+        ("ogd", 3 * 4),
+        ("osboost", 100 * 3 * 4 + 100),
+    ],
+)
+def test_memory_is_counted_as_documented(name, numbers):
+    spec = LEARNERS[name]
+    learner = spec.create({"budget": 10} if spec.has("budget") else {}, X, 3)
+    learner.learn(X, Y)
+    assert learner.memory_bytes() == 8 * numbers
+
+
 AWKWARD = {
     "duplicates": X[np.arange(400) % 3],
     "one point": np.ones_like(X),

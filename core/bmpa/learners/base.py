@@ -57,7 +57,7 @@ class Learner(ABC):
         """Predict, then learn, each row in turn. `record`, if given, must be blank."""
         if record is None:
             record = blank_record(len(y))
-        self._learn(_plain(x), np.require(y, np.int32, "CW"), record)
+        self._learn(_plain(x), np.require(y, np.int32, ["C", "W"]), record)
         self.steps += len(y)
         return record
 
@@ -109,7 +109,7 @@ class Learner(ABC):
 
 def _plain(x: Floats) -> Floats:
     """Any other layout, type or a read-only array would be compiled for again."""
-    return np.require(x, np.float64, "CW")
+    return np.require(x, np.float64, ["C", "W"])
 
 
 @dataclass(frozen=True)

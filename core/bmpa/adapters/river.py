@@ -1,0 +1,117 @@
+"""Any registered learner as a River classifier."""
+
+import math
+import re
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bmpa.adapters.model import Model
+from bmpa.errors import BmpaError
+from bmpa.learners.registry import DEFAULT_LEARNER
+from bmpa.types import Floats, Value
+
+if not TYPE_CHECKING and find_spec("river"):
+    from river.base import Classifier
+else:  # River is optional, and the two methods work without it
+    Classifier = object
+
+
+class RiverClassifier(Classifier):
+    """An online classifier that keeps at most `budget` examples. It does not scale features.
+
+    Parameters
+    ----------
+    learner
+        Any name that `bmpa list` prints.
+    budget
+        How many examples may be kept.
+    gamma
+        The larger, the shorter an example's reach.
+    kernel
+        A learner that has no budget, gamma or kernel ignores that argument.
+    params
+        The learner's other parameters, such as `{"cap": 0.25}`.
+    classes
+        The labels known in advance. Others may come any time.
+    features
+        Likewise the features, in the order of their columns. One that is absent counts as 0.
+    seed
+        Seeds the learner's random draws.
+    """
+
+    def __init__(
+        self,
+        learner: str = DEFAULT_LEARNER,
+        *,
+        budget: int = 100,
+        gamma: float = 1.0,
+        kernel: str = "gaussian",
+        params: Mapping[str, Value] | None = None,
+        classes: Sequence[Hashable] | None = None,
+        features: Sequence[Hashable] | None = None,
+        seed: int = 0,
+    ) -> None:
+        self.learner = learner
+        self.budget = budget
+        self.gamma = gamma
+        self.kernel = kernel
+        self.params = params
+        self.classes = None if classes is None else list(classes)
+        self.features = None if features is None else list(features)
+        self.seed = seed
+        shared = {"budget": budget, "gamma": gamma, "kernel": kernel}
+        self._model = Model(learner, shared, params, seed)
+        self._model.add_classes(self.classes or ())
+        self._columns = _extended({}, self.features or ())
+
+    @property
+    def _multiclass(self) -> bool:
+        return True
+
+    def learn_one(self, x: Mapping[Any, Any], y: Hashable) -> None:
+        """Learn from one example, whose features and label may be new."""
+        if y is None or y != y:
+            raise BmpaError(f"cannot learn from an example whose label is {y}")
+        columns = self._columns
+        if new := x.keys() - columns.keys():
+            columns = _extended(columns, sorted(new, key=_natural))
+        row = self._row(x, columns)
+        if y not in self._model.index:
+            self._model.add_classes([y])
+        self._model.learn(row, np.array([self._model.index[y]], np.int32))
+        self._columns = columns
+
+    def predict_one(self, x: Mapping[Any, Any], **kwargs: Any) -> Any:
+        """The class with the highest score, or None if none is known. New features are ignored."""
+        if not self._model.index:
+            return None
+        best = self._model.scores(self._row(x, self._columns)).argmax()
+        return list(self._model.index)[best]
+
+    def _row(self, x: Mapping[Any, Any], columns: Mapping[Hashable, int]) -> Floats:
+        values = [0.0] * max(1, len(columns))
+        for name, value in x.items():
+            try:
+                number = float(value)
+            except (TypeError, ValueError, OverflowError):
+                number = math.nan
+            if not math.isfinite(number):
+                raise BmpaError(f"feature {name!r} must be a finite number, not {value!r}")
+            if name in columns:
+                values[columns[name]] = number
+        row = np.array([values])
+        self._model.check(row)
+        return row
+
+
+def _extended(columns: Mapping[Hashable, int], names: Iterable[Hashable]) -> dict[Hashable, int]:
+    return {name: column for column, name in enumerate(dict.fromkeys([*columns, *names]))}
+
+
+def _natural(name: Hashable) -> tuple[list[str | int], str]:
+    """An order that does not depend on the dict's, and puts x2 before x10."""
+    parts = re.split(r"([0-9]+)", str(name))
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)], repr(name)

@@ -1,0 +1,138 @@
+"""Any registered learner as a scikit-learn classifier."""
+
+from collections.abc import Mapping
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets, unique_labels
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from bmpa.adapters.model import Model
+from bmpa.learners.registry import DEFAULT_LEARNER
+from bmpa.types import Floats, Value
+
+
+class BMPAClassifier(ClassifierMixin, BaseEstimator):
+    """An online classifier that keeps at most `budget` examples. It does not scale features.
+
+    Parameters
+    ----------
+    learner : str, default="bmpa-p"
+        Any name that `bmpa list` prints.
+    budget : int, default=100
+        How many examples may be kept.
+    gamma : float, default=1.0
+        The larger, the shorter an example's reach.
+    kernel : {"gaussian", "exponential", "polynomial", "linear"}, default="gaussian"
+        A learner that has no budget, gamma or kernel ignores that argument.
+    params : dict, default=None
+        The learner's other parameters, such as ``{"cap": 0.25}``.
+    shuffle : bool, default=False
+        Whether `fit` takes the rows in a random order. Set it if they are sorted by class.
+    random_state : int, RandomState or None, default=0
+        Seeds that order, and the learner's own draws.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The labels known so far, sorted.
+    params_ : dict
+        All the learner's parameters, with the defaults that it worked out from the data.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Only if X had column names.
+    """
+
+    def __init__(
+        self,
+        learner: str = DEFAULT_LEARNER,
+        *,
+        budget: int = 100,
+        gamma: float = 1.0,
+        kernel: str = "gaussian",
+        params: Mapping[str, Value] | None = None,
+        shuffle: bool = False,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.learner = learner
+        self.budget = budget
+        self.gamma = gamma
+        self.kernel = kernel
+        self.params = params
+        self.shuffle = shuffle
+        self.random_state = random_state
+        self.classes_: NDArray[Any]
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Forget everything, then make one pass over the rows."""
+        if hasattr(self, "classes_"):
+            del self.classes_
+        return self._learn(X, y, None, self.shuffle)
+
+    def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
+        """Go on with these rows, in order. `classes` is optional: new labels may come any time."""
+        return self._learn(X, y, classes, False)
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Scores (n_samples, n_classes); with two classes, the second's lead (n_samples,)."""
+        scores = self._scores(X)[:, self._columns]
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The class with the highest score."""
+        best = self._scores(X).argmax(axis=1)
+        labels: NDArray[Any] = self.classes_[np.argsort(self._columns)[best]]
+        return labels
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "classes_")
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _learn(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None, shuffle: bool) -> Self:
+        first = not hasattr(self, "classes_")
+        rows, labels = validate_data(self, X, y, reset=first, accept_sparse="csr", dtype=np.float64)
+        check_classification_targets(labels)
+        arriving, codes = np.unique(labels, return_inverse=True)
+        groups = [arriving, classes, None if first else self.classes_]
+        known = [np.asarray(group) for group in groups if group is not None]
+        unique_labels(*known)  # refuses a mix of texts and numbers
+        if first:
+            self._model = self._new_model()
+        model, x = self._model, _dense(rows)
+        model.check(x)
+        all_classes = np.unique(np.concatenate(known))
+        model.add_classes(all_classes.tolist())
+        numbers = np.array([model.index[label] for label in arriving.tolist()])[codes]
+        order = np.random.RandomState(model.seed).permutation(len(x)) if shuffle else slice(None)
+        model.learn(x[order], numbers[order])
+        assert model.learner is not None
+        self.classes_ = all_classes
+        self.params_ = dict(model.learner.params)
+        self._columns = np.array([model.index[label] for label in all_classes.tolist()])
+        return self
+
+    def _new_model(self) -> Model:
+        seed = self.random_state
+        if not isinstance(seed, Integral):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        shared = {"budget": self.budget, "gamma": self.gamma, "kernel": self.kernel}
+        return Model(self.learner, shared, self.params, seed)
+
+    def _scores(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        x = _dense(validate_data(self, X, reset=False, accept_sparse="csr", dtype=np.float64))
+        self._model.check(x)
+        return self._model.scores(x)
+
+
+def _dense(rows: Any) -> Floats:
+    dense: Floats = rows.toarray() if hasattr(rows, "toarray") else rows
+    return dense

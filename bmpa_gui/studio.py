@@ -10,6 +10,7 @@ from bmpa_gui.features.inspecting import Inspecting
 from bmpa_gui.features.lessons import Lessons
 from bmpa_gui.features.playing import add_interfere_commands, add_play_commands
 from bmpa_gui.features.rules import Rules
+from bmpa_gui.features.studying import Studying
 from bmpa_gui.features.tuning import add_tuning
 from bmpa_gui.features.viewing import Viewing
 from bmpa_gui.window import MainWindow
@@ -26,6 +27,7 @@ class Studio(MainWindow):
         self.lessons = Lessons(self, self.documents)
         self.drawing = Drawing(self)
         self.inspecting = Inspecting(self)
+        self.studying = Studying(self, self.documents)
         self.exporting = Exporting(self)
         self.viewing = Viewing(self)
         add_help(self)

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -22,8 +21,9 @@ from bmpa.learners.registry import OPENING_LEARNERS, families
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.study.grid import range_text
 from bmpa.study.reproduction.presets import presets
+from bmpa_gui.panels.widgets import column, literal, row, tip
 from bmpa_gui.study.draft import Draft, data_title
-from bmpa_gui.study.widgets import Picks, clear, label, menu_link, remove_button, row
+from bmpa_gui.study.widgets import Picks, add_link, boxed, clear, remove_button, words
 
 _LANES, _OWN = "The lanes' set-up", "Your own study"
 
@@ -45,16 +45,14 @@ class StudyForm(QWidget):
         )
         self.start_from.addItems([_LANES, *(preset.title for preset in presets())])
         self.start_from.activated.connect(self._start_from)
-        self._about, self._stream = label(role="help"), label(role="help")
+        self._about, self._stream = words(role="help"), words(role="help")
         self.data = Picks("Data", self._offer_data)
         self.data.removed.connect(lambda index: self._edit(self.draft.without_data(index)))
         self.learners = Picks("Learners", self._offer_learners)
         self.learners.removed.connect(self._remove_learner)
         self.ranges: dict[str, QLineEdit] = {}
-        self._range_rows = QVBoxLayout()
-        self._range_rows.setSpacing(6)
-        self.vary = menu_link("Add…", self._offer_params)
-        self.vary.setAccessibleName("Vary another parameter")
+        self._range_rows = column()
+        self.vary = add_link("Vary another parameter", self._offer_params)
         self.repeats = QSpinBox(minimum=1, maximum=1000)
         self.repeats.setAccessibleName("Shuffles")
         self.repeats.valueChanged.connect(self._set_repeats)
@@ -73,21 +71,15 @@ class StudyForm(QWidget):
             self.start_from.setCurrentIndex(-1)
 
     def _lay_out(self) -> None:
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(14, 12, 14, 8)
-        layout.setSpacing(4)
-        for group in (
-            (label("Start from", "title"), self.start_from, self._about),
-            (self.data, self._stream),
-            (self.learners,),
-            (row(label("Ranges", "title"), self.vary), self._range_rows,
-             label("Such as 25, 50, 100; or 2^-4..2^4:5 for five values.", "help")),
-            (row(label("Shuffles", "title"), self.repeats),),
-        ):  # fmt: skip
-            for part in group:
-                layout.addWidget(part) if isinstance(part, QWidget) else layout.addLayout(part)
-            layout.addSpacing(10)
-        layout.addStretch()
+        syntax = words("Such as 25, 50, 100; or 2^-4..2^4:5 for five values.", "help")
+        groups = (
+            column(words("Start from", "title"), self.start_from, self._about, spacing=4),
+            column(self.data, self._stream, spacing=2),
+            self.learners,
+            column(row(words("Ranges", "title"), self.vary), self._range_rows, syntax, spacing=4),
+            row(words("Shuffles", "title"), self.repeats),
+        )
+        self.setLayout(column(*groups, None, spacing=14, margins=(14, 12, 14, 0)))
 
     def _start_from(self, index: int) -> None:
         self.follows_lanes = index == 0
@@ -126,22 +118,15 @@ class StudyForm(QWidget):
                 edit.setCursorPosition(0)
 
     def _add_range(self, param: Param) -> QLineEdit:
-        edit, box = QLineEdit(), QWidget()
-        edit.setToolTip(f"{param.help} Each is {param.allowed()}.")
+        edit = QLineEdit()
+        edit.setToolTip(tip(f"{param.help} Each is {param.allowed()}."))
         edit.setAccessibleName(param.title)
-        edit.textEdited.connect(lambda text: self._edit(self.draft.with_range(param.name, text)))
+        edit.textEdited.connect(partial(self._set_range, param.name))
         edit.returnPressed.connect(self.submitted)
-        heading = row(label(param.title))
+        heading = row(words(param.title))
         if param not in (BUDGET, GAMMA):
-            button = remove_button(param.title)
-            button.clicked.connect(lambda: self._edit(self.draft.with_range(param.name, None)))
-            heading.addWidget(button)
-        layout = QVBoxLayout(box)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        layout.addLayout(heading)
-        layout.addWidget(edit)
-        self._range_rows.addWidget(box)
+            heading.addWidget(remove_button(partial(self._set_range, param.name, None)))
+        self._range_rows.addWidget(boxed(column(heading, edit, spacing=2)))
         return edit
 
     def _unvaried(self, param: Param) -> str:
@@ -154,6 +139,9 @@ class StudyForm(QWidget):
             return "each data set's own"
         return param.text(values.pop())
 
+    def _set_range(self, name: str, text: str | None) -> None:
+        self._edit(self.draft.with_range(name, text))
+
     def _set_repeats(self, repeats: int) -> None:
         if repeats != self.draft.repeats:
             self._edit(replace(self.draft, repeats=repeats))
@@ -162,7 +150,7 @@ class StudyForm(QWidget):
         self._edit(self.draft.without_learner(list(self.draft.learners())[index]))
 
     def _offer(self, menu: QMenu, text: str, taken: bool, edit: Callable[[], Draft]) -> None:
-        action = menu.addAction(text.replace("&", "&&"))
+        action = menu.addAction(literal(text))
         action.setEnabled(not taken)
         action.triggered.connect(lambda: self._edit(edit()))
 

@@ -6,12 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QFileDialog,
-    QHBoxLayout,
     QMenu,
     QProgressBar,
     QPushButton,
     QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -22,11 +20,12 @@ from bmpa.study.runner import time_left
 from bmpa.study.store import Store
 from bmpa.study.tables import TABLE_SUFFIXES, write_table
 from bmpa.types import Progress
+from bmpa_gui.panels.widgets import Pane, column, row
 from bmpa_gui.playback.task import Task, in_words
 from bmpa_gui.study.form import StudyForm
 from bmpa_gui.study.job import Job
 from bmpa_gui.study.views import INVITATION, StudyViews
-from bmpa_gui.study.widgets import label
+from bmpa_gui.study.widgets import words
 from bmpa_gui.theme import theme
 
 _TABLES = {
@@ -49,7 +48,7 @@ class StudyTab(QWidget):
         self.form, self.views = StudyForm(), StudyViews()
         self.button = QPushButton("Run study")
         self.button.setProperty("role", "primary")
-        self.status, self.problem = label(role="help"), label(role="error")
+        self.status, self.problem = words(role="help"), words(role="error")
         self.progress = QProgressBar(textVisible=False)
         self.export_button = QPushButton("Export")
         self._lay_out()
@@ -116,23 +115,12 @@ class StudyTab(QWidget):
         scroll = QScrollArea(widgetResizable=True)
         scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroll.setWidget(self.form)
-        foot = QVBoxLayout()
-        foot.setContentsMargins(14, 4, 14, 12)
-        foot.setSpacing(6)
-        for widget in (self.problem, self.status, self.progress, self.button):
-            foot.addWidget(widget)
-        self._side = QWidget()
-        self._side.setProperty("role", "side")
-        side = QVBoxLayout(self._side)
-        side.setContentsMargins(0, 0, 1, 0)
-        side.setSpacing(0)
-        side.addWidget(scroll, 1)
-        side.addLayout(foot)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self._side)
-        layout.addWidget(self.views, 1)
+        foot = column(
+            self.problem, self.status, self.progress, self.button, margins=(14, 4, 14, 12)
+        )
+        self._side = Pane("side")
+        self._side.setLayout(column(scroll, foot, spacing=0, margins=(0, 0, 1, 0)))
+        self.setLayout(row(self._side, self.views, spacing=0))
         self.views.bar.addWidget(self.export_button)
 
     def _add_exports(self) -> None:

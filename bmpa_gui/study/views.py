@@ -2,21 +2,17 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
-    QButtonGroup,
     QComboBox,
-    QHBoxLayout,
     QStackedWidget,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
 )
 
 from bmpa.study.tables import CAPTION
+from bmpa_gui.panels.widgets import Button, Pane, column, row
 from bmpa_gui.study.heat import HeatChart
 from bmpa_gui.study.picture import Picture
 from bmpa_gui.study.plot import PlotChart
 from bmpa_gui.study.table import TableView
-from bmpa_gui.study.widgets import label
+from bmpa_gui.study.widgets import words
 
 VIEWS = {
     "curves": "Curves",
@@ -32,13 +28,11 @@ INVITATION = (
 _HEAT_NOTE = "The stronger the colour, the fewer mistakes. Each learner's best is in bold."
 
 
-class StudyViews(QWidget):
+class StudyViews(Pane):
     chosen = Signal(object)  # a Cell
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setProperty("role", "surface")
-        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
+        super().__init__("surface")
         self.picture: Picture | None = None
         self._message = INVITATION
         self.plot, self.heat, self.table = PlotChart(), HeatChart(), TableView()
@@ -46,33 +40,19 @@ class StudyViews(QWidget):
         for view in (self.plot, self.heat, self.table):
             view.chosen.connect(self.chosen)
             self._stack.addWidget(view)
-        self.buttons = {name: QToolButton() for name in VIEWS}
-        self.data, self.along = self._choice("Data set shown"), self._choice("Parameter across")
-        self.bar = QHBoxLayout()
-        self.bar.setSpacing(4)
-        group = QButtonGroup(self)
+        self.buttons = {name: Button(text, self._show) for name, text in VIEWS.items()}
         for name, button in self.buttons.items():
-            button.setText(VIEWS[name])
             button.setCheckable(True)
+            button.setAutoExclusive(True)
             button.setChecked(name == "curves")
-            group.addButton(button)
-            self.bar.addWidget(button)
-        group.buttonClicked.connect(self._show)
-        self.bar.addStretch()
-        self.bar.addWidget(self.along)
-        self.bar.addWidget(self.data)
-        self.title, self._axis, self._note = label(role="title"), label(), label(role="help")
+        self.data, self.along = self._choice("Data set shown"), self._choice("Parameter across")
+        self.bar = row(*self.buttons.values(), None, self.along, self.data, spacing=4)
+        self.title, self._axis, self._note = words(role="title"), words(), words(role="help")
         self._axis.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(16, 8, 16, 8)
-        layout.setSpacing(2)
-        layout.addLayout(self.bar)
-        layout.addSpacing(8)
-        layout.addWidget(self.title)
-        layout.addWidget(self._note)
-        layout.addSpacing(6)
-        layout.addWidget(self._stack, 1)
-        layout.addWidget(self._axis)
+        heading = column(self.title, self._note, spacing=2)
+        layout = column(self.bar, heading, self._stack, self._axis, margins=(16, 8, 16, 8))
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
         self._show()
 
     @property

@@ -3,37 +3,26 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import (
-    QBoxLayout,
-    QHBoxLayout,
-    QLabel,
-    QMenu,
-    QSizePolicy,
-    QToolButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QBoxLayout, QLabel, QMenu, QSizePolicy, QWidget
 
-from bmpa_gui.icons import icon
-from bmpa_gui.theme import theme
+from bmpa_gui.panels.widgets import Button, column, label, row
 
 
-def label(text: str = "", role: str = "") -> QLabel:
-    """It wraps, never widens its panel, and shows any text as it is."""
-    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-    made.setProperty("role", role)
+def words(text: str = "", role: str = "") -> QLabel:
+    """A label that fills its row and wraps, but never widens its panel."""
+    made = label(text, role, wrap=True)
     policy = made.sizePolicy()
     policy.setHorizontalPolicy(QSizePolicy.Policy.Ignored)
     made.setSizePolicy(policy)
     return made
 
 
-def menu_link(text: str, fill: Callable[[QMenu], None]) -> QToolButton:
+def add_link(purpose: str, fill: Callable[[QMenu], None]) -> Button:
     """Its menu is filled anew each time it opens."""
-    button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-    button.setText(text)
-    button.setProperty("role", "link")
+    button = Button("Add…", role="link")
+    button.setAccessibleName(purpose)
+    button.setPopupMode(Button.ToolButtonPopupMode.InstantPopup)
     menu = QMenu(button)
     menu.aboutToShow.connect(menu.clear)
     menu.aboutToShow.connect(lambda: fill(menu))
@@ -41,22 +30,14 @@ def menu_link(text: str, fill: Callable[[QMenu], None]) -> QToolButton:
     return button
 
 
-def remove_button(what: str) -> QToolButton:
-    button = QToolButton()
-    button.setIcon(icon("close", theme.colours.faint))
-    button.setAccessibleName(f"Remove {what}")
-    button.setStyleSheet("QToolButton { padding: 0 }")
-    return button
+def remove_button(act: Callable[[], object]) -> Button:
+    return Button("Remove", act, "close", "link")
 
 
-def row(*widgets: QWidget) -> QHBoxLayout:
-    """The first takes the spare width."""
-    layout = QHBoxLayout()
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
-    for widget in widgets:
-        layout.addWidget(widget, int(widget is widgets[0]))
-    return layout
+def boxed(layout: QBoxLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
 
 
 def clear(layout: QBoxLayout) -> None:
@@ -73,29 +54,19 @@ class Picks(QWidget):
 
     def __init__(self, title: str, fill: Callable[[QMenu], None]) -> None:
         super().__init__()
-        self.add = menu_link("Add…", fill)
-        self.add.setAccessibleName(f"Add to {title}")
+        self.add = add_link(f"Add to {title}", fill)
         self.names: list[str] = []
-        self.buttons: list[QToolButton] = []
-        self._rows = QVBoxLayout()
-        self._rows.setSpacing(1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(3)
-        layout.addLayout(row(label(title, "title"), self.add))
-        layout.addLayout(self._rows)
+        self.buttons: list[Button] = []
+        self._rows = column(spacing=1)
+        self.setLayout(column(row(words(title, "title"), self.add), self._rows, spacing=3))
 
     def show_names(self, names: Sequence[str]) -> None:
         if list(names) == self.names:
             return
-        self.names, self.buttons = list(names), list(map(remove_button, names))
+        self.names = list(names)
+        self.buttons = [remove_button(partial(self.removed.emit, i)) for i in range(len(names))]
         clear(self._rows)
-        for index, (name, button) in enumerate(zip(names, self.buttons, strict=True)):
-            line = QWidget()
-            line.setLayout(row(label(name), button))
+        for name, button in zip(names, self.buttons, strict=True):
+            button.setAccessibleName(f"Remove {name}")
+            self._rows.addWidget(boxed(row(words(name), button)))
             button.setVisible(len(names) > 1)
-            button.clicked.connect(partial(self._remove, index))
-            self._rows.addWidget(line)
-
-    def _remove(self, index: int, *_: object) -> None:
-        self.removed.emit(index)

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QProgressBar,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -20,8 +19,9 @@ from bmpa.run.stream import Stream
 from bmpa.study.bound import Bound, Bounds, compute_bounds
 from bmpa.types import Floats, Ints, Progress
 from bmpa.units import percent
+from bmpa_gui.panels.widgets import Pane, column, row
 from bmpa_gui.playback.task import Task
-from bmpa_gui.study.widgets import label, row
+from bmpa_gui.study.widgets import words
 from bmpa_gui.theme import faded, theme
 from bmpa_gui.views import ink
 from bmpa_gui.views.chart import Chart, count_text, round_ticks
@@ -87,8 +87,8 @@ class BoundChart(Chart):
             empty = QRectF(0, 0, right, self.to_pixel(0, 0).y())
             painter.fillRect(empty, faded(colours.faint, 0.13))
             box = QRectF(0, max(0, empty.bottom() - line - 2), right - 8, line)
-            words = "Above 100 % a bound says nothing"
-            ink.text(painter, box, words, colours.muted, ink.Align.AlignRight)
+            caveat = "Above 100 % a bound says nothing"
+            ink.text(painter, box, caveat, colours.muted, ink.Align.AlignRight)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setClipRect(self.area, ink.INTERSECT)
         paths = [(self.to_pixels(self.steps, self._heights(s)), s) for s in self.series]
@@ -135,7 +135,7 @@ class BoundDialog(QDialog):
         self.setWindowTitle(f"Mistake bound: {title}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.bounds: Bounds | None = None
-        self.verdict, self.remarks = label(role="title"), label(role="help")
+        self.verdict, self.remarks = words(role="title"), words(role="help")
         self.verdict.setText("Running the lane to the end, and fitting a comparator…")
         self.comparator = QComboBox()
         self.comparator.setEnabled(False)
@@ -156,29 +156,19 @@ class BoundDialog(QDialog):
         self._task.start()
 
     def _lay_out(self) -> None:
-        charts = QWidget()
-        charts.setProperty("role", "surface")
-        inner = QVBoxLayout(charts)
-        inner.setContentsMargins(16, 10, 16, 8)
-        inner.addWidget(label("Each sum so far, over the number of examples t"))
-        inner.addWidget(self.rates, 3)
-        inner.addWidget(label("The bound's terms, over √t"))
-        inner.addWidget(self.terms, 2)
-        axis = label("Examples seen, t", "help")
+        theorem = words("mistakes  ≤  Σ loss²  ≤  (T1 + T2 + T3)²,  for any fixed comparator")
+        top = row(theorem, self.comparator), self.verdict, self.remarks, self.progress
+        axis = words("Examples seen, t", "help")
         axis.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        inner.addWidget(axis)
-        theorem = label("mistakes  ≤  Σ loss²  ≤  (T1 + T2 + T3)²,  for any fixed comparator")
-        head = QVBoxLayout()
-        head.setContentsMargins(16, 12, 16, 10)
-        head.setSpacing(5)
-        head.addLayout(row(theorem, self.comparator))
-        for widget in (self.verdict, self.remarks, self.progress):
-            head.addWidget(widget)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addLayout(head)
-        layout.addWidget(charts, 1)
+        rates = words("Each sum so far, over the number of examples t"), self.rates
+        terms = words("The bound's terms, over √t"), self.terms
+        inner, charts = column(*rates, *terms, axis, margins=(16, 10, 16, 8)), Pane("surface")
+        inner.setStretchFactor(self.rates, 3)
+        inner.setStretchFactor(self.terms, 2)
+        charts.setLayout(inner)
+        layout = column(column(*top, margins=(16, 12, 16, 10)), charts, spacing=0)
+        layout.setStretchFactor(charts, 1)
+        self.setLayout(layout)
 
     def _on_done(self, bounds: Bounds) -> None:
         self.bounds = bounds

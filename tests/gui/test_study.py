@@ -145,3 +145,21 @@ def test_exports(qtbot, tab, tmp_path):
         assert (tmp_path / name).read_bytes().startswith(start)
     tab.export(str(tmp_path / "nowhere" / "a.tex"))
     qtbot.waitUntil(lambda: "Cannot write" in tab.problem.text())
+
+
+def test_from_the_lanes_to_a_study_and_back(qtbot, app, tmp_path, monkeypatch):
+    monkeypatch.setattr("bmpa_gui.study.tab.Store", lambda: Store(tmp_path / "kept"))
+    app.session.open(LANES)
+    app.settle()
+    app.command("View/Study")
+    tab = app.window.studying.tab
+    assert tab.form.draft.bases[0].lanes == LANES.lanes
+    finish(qtbot, tab)
+    plot = tab.views.plot
+    opened = click(qtbot, tab, plot, plot.pixels(plot.traces[0])[2])
+    frame = app.settle()
+    assert (app.window.page, frame.experiment, frame.step) == ("Race", opened, 200)
+    measured = plot.traces[0].cells[2].runs[opened.seed]
+    assert frame.lanes[0].frame.run.trace.mistakes[200] == measured.mistakes
+    app.command("View/Study")
+    assert tab.form.draft.bases[0].lanes == LANES.lanes

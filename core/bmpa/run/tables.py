@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from bmpa.files import spreadsheet_text
+from bmpa.run.experiment import Experiment
 from bmpa.run.results import Summary, predictions
 from bmpa.run.run import Run
 from bmpa.types import Progress
@@ -34,6 +35,7 @@ def write_trace(
 ) -> None:
     """One row for each lane and step, up to `steps`. Lanes, steps and slots count from 1."""
     steps = steps or [run.step for run in runs]
+    texts = [text for run in runs for text in (run.plan.learner, *run.stream.classes)]
 
     def rows() -> Iterator[Sequence[object]]:
         for index, (run, stop) in enumerate(zip(runs, steps, strict=True)):
@@ -42,21 +44,25 @@ def write_trace(
                 if progress:
                     progress((index + start / stop) / len(runs))
 
-    _write_csv(path, TRACE_COLUMNS, rows())
+    _write_csv(path, TRACE_COLUMNS, rows(), texts)
 
 
-def write_summaries(path: Path, summaries: Sequence[Summary]) -> None:
+def write_summaries(path: Path, summaries: Sequence[Summary], experiment: Experiment) -> None:
+    """One row for each lane of a settled experiment: its figures, the stream, its parameters."""
     figures = [item.name for item in fields(Summary) if item.name != "params"]
+    stream = {
+        "data": Path(experiment.data.name).name,
+        **{name: getattr(experiment, name) for name in ("scale", "order", "seed")},
+        "events": "; ".join(f"at {event.step}: {event}" for event in experiment.events),
+    }
     names = list(dict.fromkeys(name for summary in summaries for name in summary.params))
-    rows = (
-        [
-            spreadsheet_text(s.learner),
-            *(getattr(s, f) for f in figures[1:]),
-            *map(s.params.get, names),
-        ]
-        for s in summaries
-    )
-    _write_csv(path, [*figures, *names], rows)
+    rows = [
+        [lane, *(getattr(s, f) for f in figures), *stream.values(), *map(s.params.get, names)]
+        for lane, s in enumerate(summaries, 1)
+    ]
+    rows = [[spreadsheet_text(c) if isinstance(c, str) else c for c in row] for row in rows]
+    texts = [cell for row in rows for cell in row if isinstance(cell, str)]
+    _write_csv(path, ["lane", *figures, *stream, *names], rows, texts)
 
 
 def _trace_rows(lane: int, run: Run, start: int, stop: int) -> Iterator[Sequence[object]]:
@@ -77,8 +83,12 @@ def _trace_rows(lane: int, run: Run, start: int, stop: int) -> Iterator[Sequence
                 yield lane, learner, step, "", "", "", "", "", gone.id + 1, f"{gone.error:.7g}"
 
 
-def _write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
+def _write_csv(
+    path: Path, header: Sequence[str], rows: Iterable[Sequence[object]], texts: Sequence[str]
+) -> None:
+    # Excel reads UTF-8 only after a byte order mark, which some other programs stumble over.
+    encoding = "utf-8" if all(map(str.isascii, texts)) else "utf-8-sig"
+    with path.open("w", encoding=encoding, errors="replace", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(header)
         writer.writerows(rows)

@@ -1,0 +1,1 @@
+"""Pictures, animations and tables made of what the window shows."""

@@ -1,0 +1,126 @@
+"""What every export needs: a run that stands still, a file's name, and a worker to write it."""
+
+import os
+import re
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog
+
+from bmpa.errors import BmpaError
+from bmpa.files import replacing
+from bmpa.run.experiment import is_file
+from bmpa.types import Progress
+from bmpa_gui.panels.widgets import ask
+from bmpa_gui.playback.frames import Frame
+from bmpa_gui.playback.task import Task, in_words
+from bmpa_gui.window import MainWindow
+
+_FOLDER = "export/folder"
+_PATIENCE = 2.0  # seconds for which a closing window lets a writer tidy up
+
+
+class Desk(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
+        self._writers: set[threading.Thread] = set()
+        window.closing.connect(self._close)
+
+    def at_rest(self, act: Callable[[Frame], object], paused: bool = True) -> None:
+        """Act on a frame of the present experiment; if `paused`, with every lane at its step."""
+        session, ready = self._session, threading.Event()
+        if paused and session.playing:
+            session.pause()
+
+        def usable() -> Frame | None:
+            frame = session.current
+            return frame if frame and (not paused or _is_level(frame)) else None
+
+        def wait(progress: Progress) -> None:
+            while not ready.wait(0.05):
+                progress(0)
+
+        def check() -> None:
+            if usable():
+                ready.set()
+
+        if frame := usable():
+            try:
+                act(frame)
+            except BmpaError as error:
+                session.failed.emit(in_words(error))
+            return
+        task = Task(wait, self)
+        session.frame_ready.connect(check)
+        task.ended.connect(lambda: session.frame_ready.disconnect(check))
+        task.done.connect(lambda _: self.at_rest(act, paused))
+        session.work("Waiting for the lanes", task)
+
+    def choose(self, title: str, about: str, ending: str) -> str | None:
+        """Ask where to save."""
+        window, data = self._window, Path(self._session.experiment.data.name)
+        name = "-".join(re.findall(r"\w+", f"{data.name.partition('.')[0]} {about}".lower()))
+        start = os.path.join(str(window.settings.value(_FOLDER, "")), name[:80] + ending)
+        kinds = f"{ending.rpartition('.')[2].upper()} files (*{ending})"
+        path, _ = QFileDialog.getSaveFileName(window, title, start, kinds)
+        if not path:
+            return None
+        if not path.lower().endswith((".png", ".svg") if ending in (".png", ".svg") else ending):
+            path += ending
+            question = f"{Path(path).name} already exists."
+            if os.path.exists(path) and not ask(window, question, "Replace it?", "Replace"):
+                return None
+        window.settings.setValue(_FOLDER, os.path.dirname(path))
+        return os.path.abspath(path)
+
+    def write(
+        self,
+        path: str,
+        fill: Callable[[Path, Progress], object],
+        remark: str = "",
+        then: Callable[[], object] | None = None,
+    ) -> Task:
+        """`fill` writes a draft on a worker, and the draft becomes `path` unless cancelled."""
+        experiment = self._session.experiment
+        inputs = [
+            each.name for each in (experiment.data, experiment.test) if each and is_file(each)
+        ]
+
+        def work(progress: Progress) -> None:
+            self._writers.add(threading.current_thread())
+            try:
+                _refuse_to_replace(path, inputs)
+                with replacing(path) as draft:
+                    fill(draft, progress)
+                    progress(1)
+            finally:
+                self._writers.discard(threading.current_thread())
+
+        task = Task(work, self)
+        task.done.connect(lambda _: self._session.said.emit(f"Saved {path}{remark}"))
+        if then:
+            task.done.connect(lambda _: then())
+        self._session.work(f"Saving {Path(path).name}", task)
+        return task
+
+    def _close(self) -> None:
+        self._window.status.cancel_work()
+        for writer in self._writers.copy():
+            writer.join(_PATIENCE)
+
+
+def _is_level(frame: Frame) -> bool:
+    return not frame.searching and all(
+        state.problem or (state.frame and state.frame.step == frame.step) for state in frame.lanes
+    )
+
+
+def _refuse_to_replace(path: str, inputs: list[str]) -> None:
+    for name in inputs:
+        with suppress(OSError):
+            if os.path.samefile(name, path):
+                raise BmpaError(f"{path} is this experiment's data; save under another name")

@@ -1,0 +1,181 @@
+"""An experiment as a command, or as Python, that runs it to the same numbers."""
+
+import os
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import MISSING, fields, is_dataclass, replace
+from numbers import Integral, Real
+from typing import NamedTuple
+
+from bmpa.data.dataset import DRAWING, DataSource
+from bmpa.errors import BmpaError
+from bmpa.learners.registry import spec_of
+from bmpa.run.experiment import Experiment, Lane, is_file
+from bmpa.types import Value
+
+WINDOWS = os.name == "nt"
+_SEPARATOR_WORDS = {",": "comma", ";": "semicolon", "\t": "tab", " ": "space"}
+_PLAIN = re.compile(r"[\w.:/\\=+-]+")
+_EXPANDED = re.compile("[%$`!“”„]")  # between double quotes, by cmd or by PowerShell
+_LOST_ON_WINDOWS = re.compile(r'["\x00-\x1f]|\s.*\\$|^$')
+
+
+class Command(NamedTuple):
+    text: str
+    description: str
+
+
+def beyond_flags(experiment: Experiment, windows: bool = WINDOWS) -> str:
+    """The part of an experiment that only a saved file can hold; empty if there is none."""
+    if experiment.data.name == DRAWING:
+        return "a drawing"
+    if experiment.events:
+        return "events, such as outliers or a change of budget"
+    test = experiment.test
+    if test and (test.reading != experiment.data.reading or not is_file(test)):
+        return "a test file that is read differently from the data"
+    if windows and any(map(_LOST_ON_WINDOWS.search, _arguments(experiment, experiment.lanes))):
+        return "a name with quotation marks or control characters"
+    return ""
+
+
+def as_command(
+    experiment: Experiment, saved_at: str | None = None, windows: bool = WINDOWS
+) -> Command:
+    """`saved_at` is a file that holds the experiment, for when it is `beyond_flags`."""
+    lanes, description = experiment.lanes, "a command that runs these lanes to the end"
+    if saved_at:
+        lines = [[os.path.abspath(saved_at), *_plugin_flags(lanes)]]
+    elif reason := beyond_flags(experiment, windows):
+        raise BmpaError(f"flags cannot hold {reason}: save the experiment, and run its file")
+    elif _agree(lanes):
+        lines = [_arguments(experiment, lanes)]
+    else:
+        lines = [_arguments(experiment, (lane,)) for lane in lanes]
+        description = "a command for each lane, as their settings differ"
+    quote = shlex.quote
+    if windows:
+        quote = _for_windows
+        if any(_EXPANDED.search(word) for line in lines for word in line):
+            quote, description = _for_powershell, f"{description} (for PowerShell)"
+    text = "\n".join(" ".join(["bmpa", "run", *map(quote, line)]) for line in lines)
+    return Command(text, description)
+
+
+def as_python(experiment: Experiment) -> str:
+    names = {"run_experiment"}
+    test = experiment.test and _anchored(experiment.test)
+    whole = replace(experiment, data=_anchored(experiment.data), test=test)
+    code = _code(whole, names, always=("lanes", "budget", "kernel", "seed"))
+    plugins = "".join(f"load_plugin({file!r})\n" for file in _plugins(experiment.lanes))
+    if plugins:
+        names.add("load_plugin")
+    return (
+        f"from bmpa import {', '.join(sorted(names))}\n\n"
+        f"{plugins}experiment = {code}\n"
+        "results = run_experiment(experiment)\n"
+        "for result in results:\n"
+        "    print(result.learner, result.mistakes, f'{result.mistake_rate:.1%}')\n"
+    )
+
+
+def _arguments(experiment: Experiment, lanes: tuple[Lane, ...]) -> list[str]:
+    data, reading = _anchored(experiment.data), experiment.data.reading
+    flags: list[tuple[str, object]] = [("learner", lane.learner) for lane in lanes]
+    flags += [("param", f"{name}={_text(value)}") for name, value in _params(lanes).items()]
+    flags += [
+        (name, getattr(experiment, name))
+        for name in ("budget", "gamma", "kernel", "scale", "order", "seed", "limit")
+    ]
+    flags += [
+        ("passes", experiment.passes if experiment.passes > 1 else None),
+        ("length", data.length),
+        ("noise", data.noise),
+        ("holdout", experiment.holdout or None),
+        ("test", experiment.test and _anchored(experiment.test).name),
+        ("label", reading.label),
+        ("separator", _SEPARATOR_WORDS.get(reading.separator or "", reading.separator)),
+        ("header", None if reading.header is None else "yes" if reading.header else "no"),
+        ("sheet", reading.sheet),
+    ]
+    words = [data.name, *_plugin_flags(lanes)]
+    for name, text in ((name, _text(value)) for name, value in flags if value is not None):
+        words += [f"--{name}={text}"] if text.startswith("-") else [f"--{name}", text]
+    return words
+
+
+def _params(lanes: tuple[Lane, ...]) -> dict[str, Value]:
+    return {name: value for lane in lanes for name, value in lane.params.items()}
+
+
+def _agree(lanes: tuple[Lane, ...]) -> bool:
+    """Whether --param, which goes to every learner that has it, gives each lane its own."""
+    return all(
+        lane.params.get(name) == value
+        for name, value in _params(lanes).items()
+        for lane in lanes
+        if spec_of(lane.learner).has(name)
+    )
+
+
+def _plugins(lanes: tuple[Lane, ...]) -> list[str]:
+    return list(dict.fromkeys(file for lane in lanes if (file := spec_of(lane.learner).plugin)))
+
+
+def _plugin_flags(lanes: tuple[Lane, ...]) -> list[str]:
+    return [word for file in _plugins(lanes) for word in ("--plugin", file)]
+
+
+def _anchored(source: DataSource) -> DataSource:
+    """To be found from any folder."""
+    if not is_file(source):
+        return source
+    return replace(source, name=os.path.abspath(os.path.expanduser(source.name)))
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _for_windows(word: str) -> str:
+    """Read alike by cmd and PowerShell."""
+    return word if _is_plain(word) else f'"{word}"'
+
+
+def _for_powershell(word: str) -> str:
+    return word if _is_plain(word) else "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+
+
+def _is_plain(word: str) -> bool:
+    # PowerShell splits a bare -name.ending in two.
+    return bool(_PLAIN.fullmatch(word)) and not (word.startswith("-") and "=" in word)
+
+
+def _code(value: object, names: set[str], indent: str = "", always: tuple[str, ...] = ()) -> str:
+    """`value` as source, without defaults. The classes that it needs are added to `names`."""
+    inner = indent + "    "
+    if is_dataclass(value):
+        names.add(opening := type(value).__name__)
+        parts = []
+        for item in fields(value):
+            own = getattr(value, item.name)
+            default = {} if item.default is MISSING else item.default
+            if item.name in ("data", "name", "learner", "kind"):
+                parts.append(_code(own, names, inner))
+            elif own != default or item.name in always:
+                parts.append(f"{item.name}={_code(own, names, inner)}")
+    elif isinstance(value, tuple):
+        opening, parts = "", [_code(each, names, inner) for each in value]
+    elif isinstance(value, Mapping):
+        return "{" + ", ".join(f"{k!r}: {_code(v, names)}" for k, v in value.items()) + "}"
+    elif isinstance(value, Real) and not isinstance(value, bool):  # NumPy's numbers too
+        return repr(int(value) if isinstance(value, Integral) else float(value))
+    else:
+        return repr(value)
+    line = f"{opening}({', '.join(parts)}{',' * (not opening and len(parts) == 1)})"
+    if len(inner + line) <= 80 and "\n" not in line:
+        return line
+    return f"{opening}(\n" + "".join(f"{inner}{part},\n" for part in parts) + f"{indent})"

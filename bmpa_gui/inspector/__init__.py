@@ -1,0 +1,1 @@
+"""The Step page, and the strip about a followed example."""

@@ -1,0 +1,85 @@
+"""The hinge loss against the margin, with this example on it before and after the update."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from bmpa.run.workings import Workings
+from bmpa_gui.colours import class_colour, class_symbol
+from bmpa_gui.inspector.story import number
+from bmpa_gui.theme import faded, theme
+from bmpa_gui.views import ink
+from bmpa_gui.views.chart import Chart, round_ticks
+
+
+class LossChart(Chart):
+    def __init__(self) -> None:
+        self.margins: list[float] = []  # before, and after if the update moved it
+        self.label = 0
+        super().__init__("Loss against margin")
+        self.restyle()
+
+    def show_step(self, workings: Workings) -> None:
+        update, verdict = workings.update, workings.verdict
+        self.margins = [] if verdict.rival is None else [verdict.margin]
+        if update and update.tau:
+            self.margins.append(update.verdict.margin)
+        self.label, self.message = workings.label, "" if self.margins else "One class: no margin."
+        for side in ("left", "bottom"):
+            self.plotItem.showAxis(side, bool(self.margins))
+        self.lay_out()
+        self.redraw()
+
+    def restyle(self) -> None:
+        super().restyle()
+        self.plotItem.getAxis("left").setWidth(ink.text_width("0.5", 0.82) + 10)
+
+    def lay_out(self) -> None:
+        low = min([-1.3, *(1.25 * margin - 0.2 for margin in self.margins)])
+        high = max([1 + (1 - low) * 0.55, *(1.2 * margin for margin in self.margins)])
+        top = (1 - low) * 1.05
+        self.set_spans((low, high), (-0.12 * top, top))
+        for side, start, stop, most in (("bottom", low, high, 5), ("left", 0, top, 3)):
+            ticks = round_ticks(start + (stop - start) * 0.03 * bool(start), stop * 0.94, most)
+            self.set_ticks(side, [(tick, f"{tick:g}".replace("-", "−")) for tick in ticks])
+
+    def paint_over(self, painter: QPainter) -> None:
+        if not self.margins:
+            return
+        area, colours, (low, high) = self.area, theme.colours, self.spans[0]
+        corner, line = self.to_pixel(1, 0), ink.line_height()
+        calm = QRectF(corner.x(), 0, area.width() - corner.x(), area.height())
+        painter.fillRect(calm, faded(colours.faint, 0.14))
+        passive = self.margins[0] >= 1
+        for words, box, align, active in (
+            ("aggressive", QRectF(0, 1, corner.x() - 5, line), ink.Align.AlignRight, not passive),
+            (
+                "passive",
+                QRectF(corner.x() + 5, 1, calm.width(), line),
+                ink.Align.AlignLeft,
+                passive,
+            ),
+        ):
+            ink.text(painter, box, words, colours.text if active else colours.muted, align, 0.82)
+        painter.setPen(theme.pen(colours.muted, 1.8))
+        painter.drawPolyline([self.to_pixel(low, 1 - low), corner, self.to_pixel(high, 0)])
+        before, *after = (self.to_pixel(margin, max(0, 1 - margin)) for margin in self.margins)
+        colour, symbol = class_colour(self.label), class_symbol(self.label)
+        for end in after:
+            painter.setPen(theme.pen(colour, 3.2))
+            painter.drawLine(before, end)
+            ink.marker(painter, end, symbol, theme.px(9), colour)
+            if (end - before).manhattanLength() > 3 * line:
+                self._name(painter, end, "after")
+        ink.marker(painter, before, symbol, theme.px(10), colour)
+        ink.ring(painter, before, theme.px(8), colours.text)
+        self._name(painter, before, f"ℓ = {number(max(0, 1 - self.margins[0]))}", below=True)
+
+    def _name(self, painter: QPainter, at: QPointF, words: str, below: bool = False) -> None:
+        width, line, gap = ink.text_width(words, 0.82), ink.line_height(), theme.px(11)
+        box = QRectF(at.x() + gap / 2, at.y() - line - gap / 2, width, line)
+        if below and self.margins[0] < 1:  # under the slope, clear of the line and the headings
+            box.moveTopRight(at + QPointF(-gap, -line * 0.3))
+            if box.left() < 3:
+                box.moveTopLeft(QPointF(3, at.y() + gap))
+        box.moveRight(min(box.right(), self.area.right() - 2))
+        ink.text(painter, box, words, theme.colours.text, size=0.82)

@@ -1,0 +1,172 @@
+"""The race's picture of a model, with what a stage did to it drawn on top."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPolygonF
+
+from bmpa.types import Floats
+from bmpa_gui.colours import class_colour, class_symbol
+from bmpa_gui.inspector.pictures import OpenStep, StageMap
+from bmpa_gui.inspector.story import name_of
+from bmpa_gui.playback.portrait import region_box
+from bmpa_gui.playback.session import Session
+from bmpa_gui.theme import faded, theme
+from bmpa_gui.views import ink
+from bmpa_gui.views.lane_chart import LanePicture, Scales
+from bmpa_gui.views.model import ModelChart
+
+_FAINTEST = 0.03  # of the largest change in the scores
+
+
+class StepMap(ModelChart):
+    def __init__(self, session: Session) -> None:
+        self.opened: OpenStep | None = None
+        self.stage: StageMap | None = None
+        super().__init__(session)
+
+    @property
+    def is_canvas(self) -> bool:
+        return False
+
+    def show_stage(self, opened: OpenStep, stage: StageMap) -> None:
+        self.opened, self.stage = opened, stage
+        look = opened.lane.look._replace(followed=self.session.followed)
+        stores = opened.lane.stores or not stage.portrait.kind.startswith("templates")
+        close_up = stage.arriving and stage is opened.maps[0]
+        lane = replace(
+            opened.lane,
+            portrait=stage.portrait,
+            support_size=stage.support_size,
+            look=look,
+            stores=stores or close_up,
+        )
+        frame = opened.frame
+        if stage.moved is not None and frame.scene.is_plane:
+            frame = replace(frame, cloud=[])
+        self.show_lane(LanePicture(frame, lane, 0, Scales()))
+
+    def paint_under(self, painter: QPainter) -> None:
+        super().paint_under(painter)
+        if self.opened is None or self.stage is None or self.stage.moved is None:
+            return
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        scene, moved = self.opened.frame.scene, self.stage.moved
+        if scene.is_plane:
+            self._hatch(painter, moved, self.to_box(*region_box(scene)))
+            return
+        painter.setBrush(faded(theme.colours.error, 0.3))
+        felt = moved > _FAINTEST
+        radii = np.sqrt(moved[felt]) * min(self.area.width(), self.area.height()) / 36
+        for (x, y), radius in zip(self.to_pixels(*scene.sample_places[felt].T), radii, strict=True):
+            painter.drawEllipse(QPointF(x, y), radius, radius)
+
+    def paint_over(self, painter: QPainter) -> None:
+        opened, stage, colours = self.opened, self.stage, theme.colours
+        if opened is None or stage is None:
+            return
+        painter.setClipRect(self.area, ink.INTERSECT)
+        if stage.portrait.kind == "gallery" and stage.heirs:
+            self._single_out_heirs(painter, stage)
+        if stage.portrait.removed_place is not None:
+            source = self.to_pixel(*stage.portrait.removed_place)
+            for heir, share in stage.heirs:
+                self._paint_bequest(painter, source, heir, share, abs(stage.heirs[0][1]))
+        super().paint_over(painter)
+        if stage.idle:
+            painter.fillRect(self.area.adjusted(1, 1, -1, -1), faded(colours.surface, 0.72))
+        elif stage.portrait.kind in ("plane", "projection"):
+            self._paint_names(painter, opened, stage)
+
+    def _paint_names(self, painter: QPainter, opened: OpenStep, stage: StageMap) -> None:
+        scene, workings, text = opened.frame.scene, opened.workings, theme.colours.text
+        at = self.to_pixel(*scene.place(scene.stream.x[workings.example]))
+        if stage.arriving:
+            ink.ring(painter, at, theme.px(9), text)
+            label = workings.label
+            ink.marker(painter, at, class_symbol(label), theme.px(9), class_colour(label))
+        if stage.moved is None:
+            self._tag(painter, at, name_of(workings.example))
+            return
+        if stage.portrait.removed_place is not None and workings.left is not None:
+            at = self.to_pixel(*stage.portrait.removed_place)
+            ink.cross(painter, at, theme.px(5), text)
+            if not stage.heirs:
+                self._tag(painter, at, name_of(workings.left))
+
+    def _tag(self, painter: QPainter, at: QPointF, words: str) -> None:
+        beside = QPointF(theme.px(5) * (1 if at.x() < self.area.center().x() else -1), theme.px(8))
+        ink.card(painter, at + beside, self.area, [(theme.colours.text, words)])
+
+    def _hatch(self, painter: QPainter, moved: Floats, covered: QRectF) -> None:
+        """Slanted lines that swell where the scores move most, and let the regions show."""
+        area = self.area.intersected(covered)
+        gap = max(7.0, min(area.width(), area.height()) / 42)
+        ys = np.arange(area.top(), area.bottom() + gap / 2, gap / 2)
+        xs = np.arange(area.left(), area.right() + area.height(), gap)[:, None] - (ys - area.top())
+        across = (xs - covered.left()) / covered.width()
+        amounts = _between(moved, across, (covered.bottom() - ys) / covered.height())
+        amounts[(amounts < _FAINTEST) | (across < 0) | (across > 1)] = 0
+        painter.setBrush(faded(theme.colours.error, 0.85))
+        for line, half in zip(xs, 0.36 * gap * amounts, strict=True):
+            if len(felt := np.flatnonzero(half)):
+                part = slice(max(felt[0] - 1, 0), felt[-1] + 2)
+                x, y, half = line[part], ys[part], half[part]
+                polygon = pg.functions.create_qpolygonf(2 * len(x))
+                outline = np.c_[np.r_[x - half, (x + half)[::-1]], np.r_[y, y[::-1]]]
+                pg.functions.ndarray_from_qpolygonf(polygon)[:] = outline
+                painter.drawPolygon(polygon)
+
+    def _single_out_heirs(self, painter: QPainter, stage: StageMap) -> None:
+        heirs = [heir for heir, _ in stage.heirs]
+        for heir, place in zip(stage.portrait.ids.tolist(), stage.portrait.places, strict=True):
+            box = self._tile(place)
+            if heir in heirs:
+                painter.setPen(theme.pen(theme.colours.text, 1.4))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(box, 2, 2)
+            else:
+                painter.fillRect(box, faded(theme.colours.surface, 0.75))
+
+    def _paint_bequest(
+        self, painter: QPainter, source: QPointF, heir: int, share: float, largest: float
+    ) -> None:
+        """An arrow as thick as the share, dashed if the heir gets the opposite weight."""
+        assert self.opened and self.portrait
+        scene, shown = self.opened.frame.scene, np.flatnonzero(self.portrait.ids == heir)
+        gallery = self.portrait.kind == "gallery"
+        if gallery and (not len(shown) or abs(share) < largest / 2):
+            return
+        place = self.places[shown[0]] if len(shown) else scene.place(scene.stream.x[heir])
+        line = QLineF(source, self.to_pixel(*place))
+        clear = float(self.radii[shown[0]]) + 1 if len(shown) else 2.0
+        width = 0.8 + (1.0 if gallery else 2.2) * abs(share) / largest
+        head = theme.scale * (3.5 + 1.8 * width)
+        if line.length() < clear + head:
+            return
+        along = (line.p2() - source) / line.length()
+        tip = line.p2() - along * clear
+        neck, side = tip - along * head, QPointF(-along.y(), along.x()) * head * math.tan(0.45)
+        for pen in (
+            theme.pen(theme.colours.surface, width + 2, opacity=0.7),
+            theme.pen(theme.colours.text, width, dashed=share < 0),
+        ):
+            painter.setPen(pen)
+            painter.drawLine(source, neck)
+        painter.setPen(theme.pen(theme.colours.surface, 0.6))
+        painter.setBrush(QColor(theme.colours.text))
+        painter.drawPolygon(QPolygonF([tip, neck + side, neck - side]))
+
+
+def _between(grid: Floats, across: Floats, up: Floats) -> Floats:
+    """Bilinear interpolation, at shares of the grid's width and height."""
+    rows, columns = grid.shape
+    y, x = np.clip(up, 0, 0.9999) * (rows - 1), np.clip(across, 0, 0.9999) * (columns - 1)
+    i, j = y.astype(int), x.astype(int)
+    low, high = (grid[r, j] + (grid[r, j + 1] - grid[r, j]) * (x - j) for r in (i, i + 1))
+    values: Floats = low + (high - low) * (y - i)
+    return values

@@ -1,0 +1,160 @@
+"""The Step page. It keeps the sheet in step with the timeline, or says that it is behind."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+
+from bmpa_gui.inspector.asking import Asker
+from bmpa_gui.inspector.header import Header
+from bmpa_gui.inspector.notice import Notice
+from bmpa_gui.inspector.pictures import OpenStep, open_up
+from bmpa_gui.inspector.sheet import ROW, Sheet
+from bmpa_gui.inspector.story import name_of
+from bmpa_gui.panels.widgets import Pane, column
+from bmpa_gui.playback.frames import Frame, LaneFrame
+from bmpa_gui.playback.session import Session
+from bmpa_gui.views.chart import Chart
+
+_WELCOME = (
+    "This page takes one step of one lane apart: how it predicts an example, what it learns from "
+    "it, and what it gives up to stay within its budget."
+)
+_GRACE = 150  # milliseconds; an answer that comes within them is not preceded by a veil
+_LEAST_REST, _MOST_REST, _REST_RATIO = 0.15, 2.0, 6  # seconds between snapshots while playing
+_MOST_LIVE_STORED, _MOST_LIVE_REPLAY = 600, 0.03  # beyond these, snapshots would stall the lane
+
+
+class StepPage(Pane):
+    def __init__(self, session: Session) -> None:
+        super().__init__("surface")
+        self.session = session
+        self.header, self.sheet = Header(session), Sheet(session)
+        self.notice = Notice(session, self)
+        self.setLayout(column(self.header, self.sheet, margins=(12, 5, 12, 2)))
+        self.sheet.installEventFilter(self)
+        self._asker = Asker(self)
+        self._asker.answered.connect(self._receive)
+        self._asker.failed.connect(self._refuse)
+        self._asked: LaneFrame | None = None
+        self._grace = QTimer(self, singleShot=True, interval=_GRACE)
+        self._grace.timeout.connect(self._veil)
+        self._rest = QTimer(self, singleShot=True)
+        self._rest.timeout.connect(self._follow)
+        session.frame_ready.connect(self._follow)
+        session.view_changed.connect(self._follow)
+        session.playback_changed.connect(self._follow)
+        session.experiment_changed.connect(self._outdate)
+        self.notice.tell("")
+
+    @property
+    def current(self) -> OpenStep | None:
+        """What is on the sheet, if it is the step and lane that the session is at."""
+        opened, frame = self.sheet.opened, self.session.current
+        return opened if opened and frame and self._is_wanted(opened.lane, frame) else None
+
+    def charts(self) -> list[Chart]:
+        """Those on screen."""
+        return [chart for chart in self.sheet.every_chart if chart.isVisibleTo(self)]
+
+    def maximise_next(self) -> None:
+        self.sheet.maximise_next()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.session.view.maximised and not event.spontaneous():
+            self.session.show(maximised=None)  # a row of the race, which Esc would undo unseen
+        if self.current is None:
+            self._veil()
+        self._follow()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        maximised = self.session.view.maximised
+        if maximised and maximised[0] == ROW and not event.spontaneous():
+            self.session.show(maximised=None)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Move):
+            self.notice.setGeometry(self.sheet.geometry())
+        return False
+
+    def _is_wanted(self, lane: LaneFrame, frame: Frame, any_step: bool = False) -> bool:
+        wanted = frame.lanes[self.session.focus].frame
+        return bool(wanted and wanted.run is lane.run and (any_step or lane.step == frame.step))
+
+    def _outdate(self) -> None:
+        if self.isVisible():
+            self._fall_behind()
+
+    def _follow(self) -> None:
+        frame, playing = self.session.current, self.session.playing
+        if not self.isVisible() or frame is None or self.session.focus >= len(frame.lanes):
+            return
+        state = frame.lanes[self.session.focus]
+        lane = state.frame
+        if state.problem and (state.failed or lane is None or lane.step < frame.step):
+            self._announce("This lane has stopped", state.problem)
+        elif frame.step == 0:
+            empty = not len(frame.scene.stream)
+            text = "Draw some points on the Race page first." if empty else _WELCOME
+            self._announce("Nothing has been learned yet", text, starts=not empty)
+        elif opened := self.current:
+            self._present(opened)
+        elif lane is None or lane.step == 0 or (lane.step != frame.step and not playing):
+            self._fall_behind()
+        elif playing and _is_slow(lane):
+            self._announce("Pause to open up a step", "This lane is too large to show as it plays.")
+        else:
+            opened = self.sheet.opened
+            if playing and opened and self._is_wanted(opened.lane, frame, any_step=True):
+                self._name(opened)
+            else:
+                self._fall_behind()
+            if not (playing and self._rest.isActive()):
+                self._asked = lane
+                self._asker.ask(lane, partial(open_up, frame, lane))
+
+    def _receive(self, opened: OpenStep) -> None:
+        frame, playing = self.session.current, self.session.playing
+        if frame and self._is_wanted(opened.lane, frame, any_step=True):
+            self.sheet.show_step(opened)
+            if playing:
+                self._present(opened)
+        self._rest.start(
+            round(1000 * min(max(_LEAST_REST, _REST_RATIO * opened.seconds), _MOST_REST))
+        )
+        self._follow()
+
+    def _refuse(self, message: str) -> None:
+        frame = self.session.current
+        if frame and self._asked and self._is_wanted(self._asked, frame, self.session.playing):
+            self._announce("This step cannot be opened up", message)
+
+    def _present(self, opened: OpenStep) -> None:
+        self._grace.stop()
+        self.notice.hide()
+        self._name(opened)
+
+    def _name(self, opened: OpenStep) -> None:
+        workings = opened.workings
+        remark = f"class {opened.frame.scene.stream.classes[workings.label]}"
+        if self.session.playing and self.current is None:
+            remark = "a snapshot: pause to catch up"
+        self.header.caption.set(f"Example {name_of(workings.example)}", remark)
+
+    def _announce(self, title: str, text: str, starts: bool = False) -> None:
+        self._grace.stop()
+        self.header.caption.set("One step, opened up")
+        self.notice.tell(title, text, starts)
+
+    def _fall_behind(self) -> None:
+        self.header.caption.set(self.header.caption.title, "updating…")
+        if not self._grace.isActive():
+            self._grace.start()
+
+    def _veil(self) -> None:
+        self.notice.tell("Working it out…", veil=self.sheet.opened is not None)
+
+
+def _is_slow(lane: LaneFrame) -> bool:
+    replay = lane.run.checkpoints.interval * lane.seconds_per_example
+    return lane.support_size > _MOST_LIVE_STORED or replay > _MOST_LIVE_REPLAY

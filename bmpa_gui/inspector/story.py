@@ -1,0 +1,218 @@
+"""What is said about each stage of a step: a plain sentence, and formulas with its numbers."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from bmpa.run.workings import Workings
+
+Formula = tuple[str, ...]  # LaTeX: the symbols, and then perhaps this step's numbers
+_SCORES = (r"f_s(x) = \sum\nolimits_i a_{is}\, k(x_i, x)",)
+
+
+class Telling(NamedTuple):
+    title: str
+    outcome: str
+    sentence: str
+    map_caption: tuple[str, str]
+    chart_caption: tuple[str, str]
+    formulas: tuple[Formula, ...] = ()
+    alarming: bool = False
+    idle: bool = False
+
+
+def number(value: float) -> str:
+    size = abs(value)
+    if size and not 1e-3 <= size < 1e5:
+        digits, power = f"{value:.1e}".split("e")
+        text = f"{digits}e{int(power)}"
+    else:
+        text = f"{value:.{3 if 0 < size < 0.1 else 2 if size < 100 else 0}f}" if size else "0"
+    return text.replace("-", "−")
+
+
+def name_of(example: int) -> str:
+    return f"#{example + 1:,}"
+
+
+def _tex(value: float, bracket: bool = False) -> str:
+    digits, _, power = number(value).replace("−", "-").partition("e")
+    text = rf"{digits} \cdot 10^{{{power}}}" if power else digits
+    if value >= 0:
+        return text
+    return f"({text})" if bracket else rf"\text{{−}}{text[1:]}"
+
+
+def tell(workings: Workings, classes: Sequence[str]) -> list[Telling]:
+    names = [name if len(name) <= 14 else f"{name[:13]}…" for name in classes]
+    second = _update(workings, names) if workings.update else _learn(workings)
+    stages = [_predict(workings, names), second]
+    if workings.projects is None:
+        stages.append(_outcome(workings))
+    else:
+        stages += [_remove(workings), _project(workings)]
+    if workings.evicted:
+        cut = f" Then a cut in the budget removes {workings.evicted:,} more."
+        stages[-1] = stages[-1]._replace(sentence=stages[-1].sentence + cut)
+    return stages
+
+
+def _predict(workings: Workings, names: Sequence[str]) -> Telling:
+    verdict, truth, guess = workings.verdict, names[workings.label], names[workings.prediction]
+    wrong = workings.prediction != workings.label
+    formulas: tuple[Formula, ...] = () if workings.update is None else (_SCORES,)
+    if workings.before.weight_matrix() is not None:
+        formulas = ((r"f_s(x) = w_s \cdot x",),) if workings.update else ()
+    if verdict.rival is None:
+        sentence = f"There is only one class, so the guess {guess} cannot be wrong."
+    else:
+        if verdict.scores.min() == verdict.scores.max():
+            sentence = f"All classes tie, so it guesses the first, {guess}. The truth is {truth}."
+        elif wrong:
+            sentence = f"Class {guess} scores highest, but the true class is {truth}: a mistake."
+        else:
+            sentence = f"The true class, {truth}, scores highest."
+        if wrong:
+            sentence += " The margin is the true score minus its rival's."
+        else:
+            sentence += f" The margin is its lead over the best rival, {names[verdict.rival]}."
+        own, other = _tex(verdict.scores[workings.label]), _tex(verdict.scores[verdict.rival], True)
+        formulas += (("m = f_y - f_r", f"= {own} - {other} = {_tex(verdict.margin)}"),)
+    outcome = "a mistake" if wrong else "correct"
+    captions = ("Before the update", ""), ("Class scores", "")
+    return Telling("Predict", outcome, sentence, *captions, formulas, alarming=wrong)
+
+
+def _loss(workings: Workings) -> tuple[Formula, ...]:
+    if workings.verdict.rival is None:
+        return ()
+    return ((r"\ell = \max(0,\, 1 - m)", f"= {_tex(workings.verdict.loss)}"),)
+
+
+def _update(workings: Workings, names: Sequence[str]) -> Telling:
+    update, verdict = workings.update, workings.verdict
+    assert update
+    captions = ("After the update", "" if update.tau else "the same"), ("Loss", "against margin")
+    if not update.tau or verdict.rival is None:
+        if verdict.rival is None:
+            sentence = "With no rival there is no loss, and nothing to learn."
+        elif verdict.loss > 1e-9:
+            sentence = "There is a loss, but k(x, x) is 0: no weight could change these scores."
+        else:
+            sentence = "The margin is at least 1, so there is no loss. The model stays as it is."
+        return Telling("Update", "passive", sentence, *captions, _loss(workings))
+    wanted, tau = verdict.loss / (2 * update.self_kernel), _tex(update.tau)
+    capped = update.cap is not None and update.cap < wanted
+    how = "the example is stored with weight" if workings.stored else "it adds the example, times"
+    sentence = (
+        f"The margin is under 1, so {how} +τ for {names[workings.label]} and −τ for "
+        f"{names[verdict.rival]}: "
+        + ("as much as the cap C allows." if capped else "just enough to lead it by 1.")
+    )
+    step = r"\frac{\ell}{2\, k(x, x)}"
+    fraction = rf"\frac{{{_tex(verdict.loss)}}}{{2 \cdot {_tex(update.self_kernel)}}}"
+    formula = rf"\tau = {step}", f"= {fraction} = {tau}"
+    if update.cap is not None:
+        formula = rf"\tau = \min(C, {step})", rf"= \min({_tex(update.cap)}, {_tex(wanted)})"
+    formulas = *_loss(workings), formula
+    return Telling("Update", f"aggressive, τ = {number(update.tau)}", sentence, *captions, formulas)
+
+
+def _remove(workings: Workings) -> Telling:
+    removal, budget = workings.removal, int(workings.before.params["budget"])
+    if removal is None or workings.left is None:
+        size = workings.after.support_size
+        sentence = "Nothing was added, so nothing has to go."
+        if workings.stored:
+            sentence = f"There is room: {size:,} of {budget:,} places are taken. Nothing has to go."
+        captions = ("No removal", ""), ("Cost of removal", "as it stands")
+        return Telling("Remove", "not needed", sentence, *captions, idle=True)
+    who, error = name_of(workings.left), f"error {number(removal.drop_error)}"
+    hatched = "" if workings.before.features != 2 else " (hatched)"
+    sentence = f"Now {budget + 1:,} are stored, one too many. The rule picks {who}. " + (
+        f"Just dropping it would lose all that it adds to the scores{hatched}."
+        if workings.projects
+        else f"It is dropped, and all that it added to the scores is lost{hatched}."
+    )
+    numbers = rf"= {_tex(removal.weight)} \cdot {_tex(removal.self_kernel**0.5)}"
+    formulas = (
+        (r"\text{lost: } a_q\, k(x_q, x)", rf",\quad q = \text{{{workings.left + 1:,}}}"),
+        (r"e_{\text{drop}} = \|a_q\| \sqrt{k_{qq}}", f"{numbers} = {_tex(removal.drop_error)}"),
+    )
+    title = "If just dropped" if workings.projects else "After dropping"
+    captions = (title, error), ("Cost of removal", "ranked")
+    return Telling("Remove", f"{who} leaves", sentence, *captions, formulas)
+
+
+def _project(workings: Workings) -> Telling:
+    removal = workings.removal
+    if removal is None or workings.left is None:
+        sentence = "Nobody left, so there is no weight to hand on."
+        captions = ("No projection", ""), ("Heirs", "")
+        return Telling("Project", "not needed", sentence, *captions, idle=True)
+    who, error = name_of(workings.left), removal.projection_error
+    kept = 1 - error / removal.drop_error if removal.drop_error else 0.0
+    saving = "over 99 %" if kept > 0.99 else f"{100 * max(kept, 0):.0f} %"
+    if not workings.projects:
+        sentence = (
+            f"Projection is off in this lane. Handing the weight of {who} to the others would "
+            f"have avoided {saving} of the error."
+        )
+    elif kept < 0.05:
+        sentence = (
+            f"The weight of {who} goes to the examples that can imitate it, but none is much "
+            f"like it. That avoids only {saving} of the error."
+        )
+    else:
+        sentence = (
+            f"Instead, the weight of {who} goes to the examples that together imitate it best. "
+            f"That avoids {saving} of the error."
+        )
+    distance = error / removal.weight if removal.weight else 0.0
+    formulas = (
+        (r"a_i \leftarrow a_i + \beta_i\, a_q, \quad \beta = K^{-1} k_q",),
+        (
+            r"e = \|a_q\| \sqrt{k_{qq} - k_q \cdot \beta}",
+            rf"= {_tex(removal.weight)} \cdot {_tex(distance)} = {_tex(error)}",
+        ),
+    )
+    title = "After projecting" if workings.projects else "If projected"
+    captions = (title, f"error {number(error)}"), ("Heirs", "share β of its weight")
+    outcome = f"{saving} less error" if workings.projects else "switched off"
+    return Telling("Project", outcome, sentence, *captions, formulas)
+
+
+def _learn(workings: Workings) -> Telling:
+    changed = bool(len(workings.changes.sizes))
+    if workings.stored:
+        outcome, sentence = "stored", "By its own rule, this learner stores the example."
+    elif changed:
+        outcome, sentence = "weights move", "The weights change, and the example is not stored."
+    else:
+        outcome, sentence = "no change", "By its own rule, this learner leaves its weights alone."
+    if (changed or workings.stored) and workings.verdict.rival is not None:
+        old, new = number(workings.verdict.margin), number(workings.verdict_after.margin)
+        sentence += f" Its margin goes from {old} to {new}." * (old != new)
+    formulas = tuple((rf"\text{{hinge loss }} {loss[0]}", loss[1]) for loss in _loss(workings))
+    captions = ("After the step", "" if changed else "the same"), ("Class scores", "afterwards")
+    return Telling("Learn", outcome, sentence, *captions, formulas)
+
+
+def _outcome(workings: Workings) -> Telling:
+    stores, changed = workings.before.weight_matrix() is None, bool(len(workings.changes.sizes))
+    if not stores:
+        outcome, sentence = "no examples", "This learner keeps weights for each class, no examples."
+    elif workings.left is None:
+        outcome = f"{workings.after.support_size:,} stored"
+        sentence = "No stored example leaves in this step."
+    elif workings.left == workings.example:
+        outcome, sentence = "not kept", "The example is not kept: those stored stand in for it."
+    else:
+        outcome = f"{name_of(workings.left)} leaves"
+        sentence = f"To keep within the budget, {name_of(workings.left)} leaves."
+    if workings.error:
+        sentence += f" Keeping to the budget costs an error of {number(workings.error)}."
+    captions = (
+        ("What moved", "" if changed else "nothing"),
+        ("Change in weight", "by example" if stores else "by class"),
+    )
+    return Telling("Memory", outcome, sentence, *captions, idle=not (changed or workings.stored))

@@ -33,7 +33,7 @@ _SEPARATORS = [
     ("Spaces" if character == " " else name.capitalize(), character)
     for name, character in SEPARATORS.items()
 ]
-_HEADERS = [("Names the columns", True), ("Is data", False)]
+_HEADERS = [("Header", True), ("Data", False)]
 _OFFERED_NAMES = 1000  # from each end of a wide table
 
 
@@ -58,8 +58,11 @@ class ImportDialog(QDialog):
         self.label = _Choice("&Label column", partial(self._choose, "label"))
         self.rows, self.classes = FirstRows(), ClassCounts()
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.notes.setStyleSheet(f"QPlainTextEdit {{ border: 1px solid {theme.colours.border}; }}")
         self.progress = QProgressBar(maximum=1000, textVisible=False)
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.buttons = QDialogButtonBox()
+        cancel = self.buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
+        cancel.setAutoDefault(False)  # or Return would cancel while Open is disabled
         self.open_button = self.buttons.addButton("Open", QDialogButtonBox.ButtonRole.AcceptRole)
         self.open_button.setDefault(True)
         self.buttons.accepted.connect(self.accept)
@@ -97,6 +100,7 @@ class ImportDialog(QDialog):
         layout.addWidget(self.rows, 1)
         layout.addWidget(self._findings)
         layout.addLayout(bottom)
+        self._findings.hide()
         room = self.screen().availableSize() * 0.92
         self.resize(min(theme.px(900), room.width()), min(theme.px(640), room.height()))
 
@@ -177,7 +181,7 @@ class _Choice(QWidget):
     def __init__(self, caption: str, on_choice: Callable[[Any], None]) -> None:
         super().__init__()
         self.box = QComboBox()
-        self.box.setMinimumContentsLength(17)
+        self.box.setMinimumContentsLength(18)
         self.box.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )

@@ -28,6 +28,14 @@ class _Table(QTableWidget):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + theme.px(6))
         self.horizontalHeader().setSectionsClickable(False)
+        colours, padding = theme.colours, theme.px(7)
+        self.setStyleSheet(
+            f"QTableView {{ border: 1px solid {colours.border}; }}"
+            f"QTableView::item {{ padding: 0 {padding}px; }}"
+            f"QHeaderView {{ background: {colours.hover}; }}"
+            f"QHeaderView::section {{ background: {colours.hover}; border: none;"
+            f" padding: 4px {padding}px; }}"
+        )
 
     def put(self, row: int, column: int, text: str, right: bool = False) -> QTableWidgetItem:
         item = _item(text, right)
@@ -45,7 +53,7 @@ class FirstRows(_Table):
         self.clear()
         self.setRowCount(len(rows))
         self.setColumnCount(width)
-        order = sorted(range(width), key=lambda i: names[i : i + 1] != [layout.label])
+        order = sorted(range(width), key=lambda i: names[i : i + 1] != (layout.label,))
         for column, i in enumerate(order):
             name = names[i] if i < len(names) else ""
             use = uses[i] if uses else None
@@ -65,7 +73,7 @@ class FirstRows(_Table):
                     item.setForeground(QColor(colours.error))
         self.resizeColumnsToContents()
         for column in range(width):
-            self.setColumnWidth(column, max(self.columnWidth(column) + theme.px(12), theme.px(72)))
+            self.setColumnWidth(column, max(self.columnWidth(column) + theme.px(4), theme.px(72)))
 
 
 class ClassCounts(_Table):
@@ -74,7 +82,7 @@ class ClassCounts(_Table):
         self.setColumnCount(3)
         header = self.horizontalHeader()
         header.hide()
-        header.setDefaultSectionSize(theme.px(80))
+        header.setDefaultSectionSize(theme.px(88))
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
 
     def show_counts(self, classes: Sequence[str], counts: Sequence[int]) -> None:

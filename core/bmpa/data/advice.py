@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bmpa.types import Floats, Ints
+from bmpa.types import Bools, Floats, Ints
 
 _ROWS = 128
 _CELLS = 1 << 16
@@ -36,7 +36,7 @@ def is_sorted_by_class(y: Ints) -> bool:
     before, after = y[:-1:step], y[1::step]
     shares = np.bincount(after) / max(len(after), 1)
     expected = len(after) * (1 - float(shares @ shares))
-    return expected > 4 and np.count_nonzero(before != after) < 0.3 * expected
+    return expected > 4 and int(np.count_nonzero(before != after)) < 0.3 * expected
 
 
 def sample_rows(x: Floats, count: int) -> Floats:
@@ -54,7 +54,8 @@ def _squared_distances(sample: Floats) -> Floats:
     norms = np.einsum("ij,ij->i", centred, centred)
     sums = norms[:, None] + norms
     squares: Floats = sums - 2 * (centred @ centred.T)
-    return squares[np.tri(len(sample), k=-1, dtype=bool) & (squares > 1e-12 * sums)]
+    distinct: Bools = squares > 1e-12 * sums  # what is less is rounding
+    return squares[np.tri(len(sample), k=-1, dtype=bool) & distinct]
 
 
 def _gamma_for(squares: Floats) -> float:

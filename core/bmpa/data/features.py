@@ -20,7 +20,7 @@ _COUNTER = re.compile(
     r"index|idx|row(.?(names?|num(ber)?))?|n[or]\.?|#|x|\.\.\.1|key", re.IGNORECASE
 )
 _FEW = 10
-_BLOCK_CELLS = 1 << 16
+_PIECE_ROWS, _PIECE_COLUMNS = 2000, 32
 
 
 def settled(column: Column, decimal: str) -> Column:
@@ -129,9 +129,11 @@ def encode(table: Table, columns: Sequence[tuple[Column, ColumnUse]], reading: R
             vectors += [text.values == code.get(category, -1) for category in use.categories]
     # Turning columns into rows is fastest in pieces that stay in the processor's cache.
     x = np.empty((rows, width))
-    step = max(_BLOCK_CELLS // width, 512)
-    for start in range(0, rows, step):
-        x[start : start + step] = np.array([v[start : start + step] for v in vectors]).T
+    for start in range(0, rows, _PIECE_ROWS):
+        span = slice(start, start + _PIECE_ROWS)
+        for left in range(0, width, _PIECE_COLUMNS):
+            some = vectors[left : left + _PIECE_COLUMNS]
+            x[span, left : left + len(some)] = np.array([v[span] for v in some]).T
         reading.advance(start / rows)
     return x
 

@@ -47,7 +47,8 @@ def _blobs(draws: _Draws) -> Floats:
 
 def _moons(draws: _Draws) -> Floats:
     upper = _polar(0.66, draws.u / 2) - (0.33, 0.16)
-    return upper * (1 - 2 * draws.y)[:, None] + 0.07 * draws.normal
+    points: Floats = upper * (1 - 2 * draws.y)[:, None]
+    return points + 0.07 * draws.normal
 
 
 def _swap(draws: _Draws) -> Floats:

@@ -12,10 +12,11 @@ from bmpa.data.readers.table import Column, Reading, Table, pick
 from bmpa.data.wording import listed, quoted
 from bmpa.errors import BmpaError
 
-# The first three say what a column is for. The rest count only if it looks the part.
-_NAMES = ("label", "class", "target", "labels", "classes", "y", "outcome", "species", "diagnosis")
-_NAMES += ("survived", "digit", "klasse", "classe", "clase")
-_SURE_NAMES = _NAMES[:3]
+# These say what a column is for. The other names count only if the column looks the part.
+_SURE_NAMES = ("label", "class", "target")
+_FOREIGN_NAMES = ("klasse", "classe", "clase")
+_LIKELY_NAMES = ("labels", "classes", "y", "outcome", "species", "diagnosis", "survived", "digit")
+_NAMES = _SURE_NAMES + _FOREIGN_NAMES + _LIKELY_NAMES
 _COMPOUND = re.compile(r"(class|label|target)[ _.-]?(label|name|id|class)|.*[ _.](label)")
 _FEW = 10
 

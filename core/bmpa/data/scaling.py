@@ -16,6 +16,7 @@ SCALINGS: dict[str, str] = {
 }
 
 _BLOCK_CELLS = 1 << 18
+_ROWS_ABREAST = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Scaling:
         scaled /= self.width
         if self.name == "unit":
             # Dividing by the peak first keeps the squares from overflowing or vanishing.
-            scaled /= _or_one(_peak(scaled, axis=1))[:, None]
+            scaled /= _or_one(np.maximum(scaled.max(axis=1), -scaled.min(axis=1)))[:, None]
             scaled /= _or_one(np.sqrt(np.einsum("ij,ij->i", scaled, scaled)))[:, None]
         return scaled
 
@@ -44,8 +45,8 @@ def fit_scaling(name: str, x: Floats) -> Scaling:
     if name in ("none", "unit") or x.size == 0:
         return Scaling(name)
     if name == "peak":
-        return Scaling(name, width=float(_peak(x, axis=0).max()) or 1.0)
-    low, high = x.min(axis=0) / 2, x.max(axis=0) / 2
+        return Scaling(name, width=float(max(x.max(), -x.min())) or 1.0)
+    low, high = _by_feature(np.minimum, x) / 2, _by_feature(np.maximum, x) / 2
     minmax = Scaling("minmax", high + low, _or_one(high - low))
     if name == "minmax":
         return minmax
@@ -62,9 +63,14 @@ def _moments(x: Floats, scaling: Scaling) -> tuple[Floats, Floats]:
     return mean, np.sqrt(squares / len(x))
 
 
-def _peak(x: Floats, axis: int) -> Floats:
-    peak: Floats = np.maximum(x.max(axis=axis, initial=0), -x.min(axis=axis, initial=0))
-    return peak
+def _by_feature(extreme: np.ufunc, x: Floats) -> Floats:
+    """NumPy is slow down short rows, so many are first laid side by side."""
+    whole = len(x) - len(x) % _ROWS_ABREAST
+    if whole and x.flags.c_contiguous:
+        abreast = extreme.reduce(x[:whole].reshape(whole // _ROWS_ABREAST, -1))
+        x = np.vstack([abreast.reshape(_ROWS_ABREAST, -1), x[whole:]])
+    found: Floats = extreme.reduce(x)
+    return found
 
 
 def _or_one(divisor: Floats) -> Floats:

@@ -11,9 +11,9 @@ from bmpa.data.wording import number_name
 from bmpa.types import Bools, Floats
 
 _SPREADSHEET_ERRORS = "#N/A #VALUE! #DIV/0! #REF! #NAME? #NUM! #NULL! #SPILL! #NV #WERT! #ZAHL!"
+_MARKS = r"? NA N/A n/a NaN nan NULL <NA> <null> \N"
 
-GAPS = ("", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "<NA>", "<null>", r"\N")
-GAPS += tuple(_SPREADSHEET_ERRORS.split())
+GAPS = ("", *_MARKS.split(), *_SPREADSHEET_ERRORS.split())
 """Missing in any column. "None" and "-" are missing among numbers, but can name a class."""
 
 _NUMBER_GAPS = frozenset(
@@ -29,7 +29,6 @@ _GROUPED = {
 _UNIT = re.compile(r"^([+-]?)[$€£¥] ?| ?[%$€£]$")
 _WHOLE = re.compile(r"[+-]?(0|[1-9]\d{0,14})(\.0*)?")
 _CODE = re.compile(r"[A-Z]{2}")
-_LONGEST_NUMBER = 400
 
 
 def is_gap(cell: str) -> bool:
@@ -37,7 +36,7 @@ def is_gap(cell: str) -> bool:
 
 
 def is_number(cell: str) -> bool:
-    return bool(_decimal_marks(_bare(cell)))
+    return cell.isdecimal() or bool(_decimal_marks(_bare(cell)))
 
 
 def is_word(cell: str) -> bool:
@@ -87,8 +86,6 @@ def _are_codes(texts: Sequence[str]) -> bool:
 
 
 def _bare(cell: str) -> str:
-    if len(cell) > _LONGEST_NUMBER:
-        return ""
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).replace("−", "-")
     return _UNIT.sub(r"\1", cell.strip())

@@ -25,12 +25,12 @@ class Row(NamedTuple):
 
     @property
     def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
+        return sum(map(bool, map(str.strip, self.cells)))
 
     @property
     def extent(self) -> int:
         """Its width without the empty cells at its end."""
-        return max((i for i, cell in enumerate(self.cells, 1) if cell.strip()), default=0)
+        return next((i for i in range(len(self.cells), 0, -1) if self.cells[i - 1].strip()), 0)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ def recognises(content: bytes) -> bool:
         return True
     # Version 4 has no signature: a small type code, two sizes, a flag, and a name's length.
     kind, _, _, imaginary, name = struct.unpack("<5I", content[:20].ljust(20, b"x"))
-    return kind < 53 and imaginary < 2 and 1 < name < 65
+    return bool(kind < 53 and imaginary < 2 and 1 < name < 65)
 
 
 def read(content: bytes, reading: Reading) -> Table:

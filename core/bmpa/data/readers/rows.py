@@ -7,7 +7,8 @@ if the block proves regular. Any other block is first checked and tidied row by 
 import csv
 import io
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from bmpa.data.wording import counted, number_name
 from bmpa.errors import BmpaError
 from bmpa.types import Ints
 
-_TIDIED_CELLS = 1 << 19
+_TIDIED_CELLS = 1 << 21
 
 Splitter = Callable[[Iterator[str], int], Iterator[tuple[Row | None, int]]]
 """Given lines and the number of the first, yields each row (None for one that holds no data)
@@ -37,6 +38,7 @@ class Dialect:
     split: Splitter
     irregular: tuple[bytes, ...]  # a block that holds one of these needs `split`
     decimal: str = "."
+    gappy_columns: set[int] = field(default_factory=set)  # found while reading
 
 
 def read_rows(
@@ -44,54 +46,59 @@ def read_rows(
 ) -> tuple[list[Column], Ints]:
     """The columns from line number `line` on, and the line of each row."""
     offset, width = offset_after(text, line - 1), len(dialect.names)
-    limits.check_shape(0, width - 1)
-    parts: list[list[Any]] = [[] for _ in range(width)]
-    lines: list[Ints] = []
-    while offset < len(text):
-        end = block_end(text, offset, _block_bytes(width))
-        block = text[offset:end]
-        count = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-        limits.check_shape(sum(map(len, lines)) + count, width - 1)
-        if (frame := _parse_regular(block, count, dialect)) is not None:
-            lines.append(np.arange(line, line + count))
-            offset, line = end, line + count
-        else:
-            frame, numbers, after = _parse_tidied(text, offset, line, line + count, dialect)
-            lines.append(np.array(numbers, dtype=np.int64))
-            offset, line = offset_after(text, after - line, offset), after
-        for part, (_, series) in zip(parts, frame.items(), strict=False):
-            numeric = series.dtype.kind in "iuf"
-            part.append(series.to_numpy() if numeric else pd.factorize(series.to_numpy(object)))
-        reading.advance(0.95 * offset / len(text))
-    if not any(map(len, lines)):
+    blocks = list(_blocks(text, offset, line, _block_bytes(width)))
+    most_rows = blocks[-1][1] - line if blocks else 0
+    limits.check_shape(most_rows, width - 1)
+    store = _Store(width, most_rows)
+    for end, stop in blocks:
+        while line < stop:
+            if (frame := _parse_regular(text[offset:end], stop - line, dialect)) is not None:
+                store.add(frame, np.arange(line, stop))
+                offset, line = end, stop
+            else:
+                frame, lines, after = _parse_tidied(text, offset, line, stop, dialect)
+                store.add(frame, np.array(lines, dtype=np.int64))
+                offset, line = offset_after(text, after - line, offset), after
+            reading.advance(offset / len(text))
+    if not store.rows:
         raise BmpaError("there are no rows of data")
-    columns = []
-    for name, part in zip(dialect.names, parts, strict=True):
-        columns.append(_join(name, part, dialect.decimal))
-        part.clear()
-        reading.advance(0.95 + 0.05 * len(columns) / width)
-    return columns, np.concatenate(lines)
+    columns = [store.column(i, name, dialect.decimal) for i, name in enumerate(dialect.names)]
+    return columns, np.concatenate(store.lines)
+
+
+def _blocks(text: bytes, offset: int, line: int, size: int) -> Iterator[tuple[int, int]]:
+    """The offset and the line number at which each block ends."""
+    while offset < len(text):
+        end = block_end(text, offset, size)
+        line += int(np.count_nonzero(np.frombuffer(text, np.uint8)[offset:end] == ord("\n")))
+        offset = end
+        yield end, line
 
 
 def _block_bytes(width: int) -> int:
     """pandas spends time on each column of each block, so wide tables get larger blocks."""
-    return max(1 << 22, width << 13)
+    return max(1 << 21, width << 13)
 
 
 def _parse(block: bytes, separator: str, dialect: Dialect) -> Any:
-    texts = dialect.text_columns
-    gaps = {i: [""] if i in texts else GAPS for i in range(len(dialect.names))}
-    return pd.read_csv(
+    """Looking for gaps such as NA takes time, so only columns that have shown text get it."""
+    columns, gappy = range(len(dialect.names)), dialect.gappy_columns
+    frame = pd.read_csv(
         io.BytesIO(block),
         sep=r"\s+" if separator == " " else separator,
         decimal=dialect.decimal,
         header=None,
-        dtype=dict.fromkeys(texts, object),
-        na_values=gaps if texts else GAPS,
+        dtype=dict.fromkeys(dialect.text_columns, object) or None,
+        na_values={i: GAPS if i in gappy else [""] for i in columns} if gappy else [""],
         keep_default_na=False,
         skipinitialspace=True,
         low_memory=False,
     )
+    texts = {i for i, kind in zip(columns, frame.dtypes, strict=False) if kind.kind not in "iuf"}
+    if surprises := texts - dialect.text_columns - gappy:
+        gappy |= surprises
+        return _parse(block, separator, dialect)
+    return frame
 
 
 def _parse_regular(block: bytes, count: int, dialect: Dialect) -> Any:
@@ -142,17 +149,37 @@ def _parse_tidied(
     return frame, lines, after
 
 
-def _join(name: str, parts: list[Any], decimal: str) -> Column:
-    """One column from its blocks, each of them numbers or a pair of codes and texts."""
-    if not any(isinstance(part, tuple) for part in parts):
-        return Column(name, np.concatenate(parts, dtype=np.float64))
-    codes, texts = [], list[str]()
-    for part in parts:
-        if isinstance(part, tuple):
-            block_codes, block_texts = part[0], [tidy(str(text)) for text in part[1]]
-        else:
-            block_codes, numbers = pd.factorize(part.astype(np.float64))
-            block_texts = [number_name(n).replace(".", decimal) for n in numbers.tolist()]
-        codes.append(np.where(block_codes < 0, -1, block_codes + len(texts)))
-        texts += block_texts
-    return text_column(name, np.concatenate(codes), texts)
+class _Store:
+    """Gathers frames into columns. A column may be numbers in one frame and text in the next."""
+
+    def __init__(self, width: int, most_rows: int) -> None:
+        self.rows = 0
+        self.lines: list[Ints] = []
+        self._values = np.empty((width, most_rows))
+        self._texts: dict[int, list[tuple[slice, list[str]]]] = {}
+
+    def add(self, frame: Any, lines: Ints) -> None:
+        span = slice(self.rows, self.rows + len(lines))
+        for i, series in islice(frame.items(), len(self._values)):
+            if series.dtype.kind in "iuf":
+                self._values[i, span] = series.to_numpy()
+            else:
+                self._values[i, span], texts = pd.factorize(series.to_numpy(object))
+                self._texts.setdefault(i, []).append((span, [tidy(str(t)) for t in texts]))
+        self.rows = span.stop
+        self.lines.append(lines)
+
+    def column(self, index: int, name: str, decimal: str) -> Column:
+        values = self._values[index, : self.rows]
+        if index not in self._texts:
+            return Column(name, values)
+        texts: list[str] = []
+        numeric = np.ones(self.rows, dtype=bool)
+        for span, more in self._texts[index]:
+            values[span] = np.where(values[span] < 0, -1, values[span] + len(texts))
+            numeric[span] = False
+            texts += more
+        codes, numbers = pd.factorize(values[numeric])
+        values[numeric] = np.where(codes < 0, -1, codes + len(texts))
+        texts += [number_name(number).replace(".", decimal) for number in numbers.tolist()]
+        return text_column(name, values, texts)

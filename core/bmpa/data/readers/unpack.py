@@ -47,19 +47,18 @@ def read_bytes(path: Path, reading: Reading) -> tuple[bytes, str]:
     """The file's bytes and their fingerprint."""
     if path.is_dir():
         raise BmpaError("this is a folder, not a file")
-    content, digest = io.BytesIO(), hashlib.sha256()
     try:
         size = path.stat().st_size
         limits.check_bytes(size)
         with path.open("rb") as file:
-            while chunk := file.read(_CHUNK):
-                content.write(chunk)
-                digest.update(chunk)
-                limits.check_bytes(content.tell())  # a pipe has no size to go by
-                reading.advance(content.tell() / max(size, 1))
+            if size:
+                content = file.read(size)
+            else:  # a pipe has no size to go by
+                content = b"".join(_within_limit(iter(partial(file.read, _CHUNK), b"")))
     except OSError as error:
         raise BmpaError(f"it cannot be opened ({error.strerror or error})") from error
-    return content.getvalue(), digest.hexdigest()
+    reading.advance(0.5)
+    return content, hashlib.sha256(content).hexdigest()
 
 
 def unpack(content: bytes, reading: Reading) -> bytes:
@@ -102,12 +101,19 @@ def _decompress(content: bytes, opener: Callable[[io.BytesIO], Any], reading: Re
                 yield chunk
 
     kept, size = [], 0
-    for chunk in chunks():
+    for chunk in _within_limit(chunks()):
         size += len(chunk)
-        limits.check_bytes(size)
         if size <= _KEPT_ON_TRUST:
             kept.append(chunk)
     return b"".join(kept if size <= _KEPT_ON_TRUST else chunks())
+
+
+def _within_limit(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    size = 0
+    for chunk in chunks:
+        size += len(chunk)
+        limits.check_bytes(size)
+        yield chunk
 
 
 def _member(content: bytes, reading: Reading) -> bytes:

@@ -109,4 +109,4 @@ def data_title(source: DataSource) -> str:
     entry = CATALOGUE.get(source.name)
     if entry is None:
         return Path(source.name).name
-    return entry.title if entry.generated else f"{entry.title} ({entry.name})"
+    return entry.title if entry.name in entry.title.lower() else f"{entry.title} ({entry.name})"

@@ -19,7 +19,7 @@ from bmpa.run.stream import Stream
 from bmpa.study.bound import Bound, Bounds, compute_bounds
 from bmpa.types import Floats, Ints, Progress
 from bmpa.units import percent
-from bmpa_gui.panels.widgets import Pane, column, row
+from bmpa_gui.panels.widgets import Pane, column, label, row
 from bmpa_gui.playback.task import Task
 from bmpa_gui.study.widgets import words
 from bmpa_gui.theme import faded, theme
@@ -156,8 +156,8 @@ class BoundDialog(QDialog):
         self._task.start()
 
     def _lay_out(self) -> None:
-        theorem = words("mistakes  ≤  Σ loss²  ≤  (T1 + T2 + T3)²,  for any fixed comparator")
-        top = row(theorem, self.comparator), self.verdict, self.remarks, self.progress
+        theorem = label("mistakes  ≤  Σ loss²  ≤  (T1 + T2 + T3)²,  for any fixed comparator")
+        top = row(theorem, None, self.comparator), self.verdict, self.remarks, self.progress
         axis = words("Examples seen, t", "help")
         axis.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         rates = words("Each sum so far, over the number of examples t"), self.rates

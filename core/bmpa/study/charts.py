@@ -140,10 +140,11 @@ def _grouped(
     others = [name for name in varied(cells) if name not in along]
     numeric = [param.name for param in axes(cells) if param.name in others]
     marks = list(dict.fromkeys(name for c in cells for name in c.marks if name not in along))
+    constant = [name for name in marks if len({cell.params.get(name) for cell in cells}) == 1]
     for merged in [marks] if merge else [[], numeric, others]:
         groups: defaultdict[str, list[Cell]] = defaultdict(list)
         for cell in cells:
-            groups[cell.label([*along, *merged])].append(cell)
+            groups[cell.label([*along, *constant, *merged])].append(cell)
         if len(groups) <= max(MOST_LINES, len({cell.learner for cell in cells})):
             break
     names = " and ".join(SYMBOLS.get(name, name) for name in merged)

@@ -50,7 +50,11 @@ class Cell:
         return spec.param(name).text(self.params.get(name))
 
     def label(self, without: Collection[str] = ()) -> str:
-        marks = (f"{SYMBOLS.get(k, k)} = {self.text(k)}" for k in self.marks if k not in without)
+        marks = (
+            value if isinstance(value, str) else f"{SYMBOLS.get(name, name)} = {self.text(name)}"
+            for name, value in self.marks.items()
+            if name not in without
+        )
         return ", ".join([self.learner, *marks])
 
 

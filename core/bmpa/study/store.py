@@ -2,11 +2,10 @@
 
 import json
 import os
-from dataclasses import asdict
+import uuid
+from contextlib import suppress
 from pathlib import Path
 
-from bmpa.errors import BmpaError
-from bmpa.files import replacing
 from bmpa.study.trials import CURVE_POINTS, Measures
 
 VERSION = 1
@@ -38,12 +37,17 @@ class Store:
         return measures if sound else None
 
     def keep(self, key: str, measures: Measures) -> None:
+        """Without waiting for the disk, which can take longer than a run: what a power cut
+        damages is only run again."""
         path = self._path(key)
+        draft = path.with_name(f".{uuid.uuid4().hex}")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(path) as draft:
-                draft.write_text(json.dumps(asdict(measures)), encoding="utf-8")
-        except (OSError, BmpaError):
+            draft.write_text(json.dumps(vars(measures)), encoding="utf-8")
+            draft.replace(path)
+        except OSError:
+            with suppress(OSError):
+                draft.unlink()
             self.trouble = f"{self.folder} cannot be written to, so finished runs are not kept."
 
     def _path(self, key: str) -> Path:

@@ -7,6 +7,8 @@ from bmpa.cli.setup_flags import load_plugins
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.learners.params import Param
 from bmpa.learners.registry import families
+from bmpa.lessons.reading import read_lesson
+from bmpa.lessons.shelf import shipped_lessons
 from bmpa.run.experiment import SHARED_PARAMS
 
 
@@ -35,6 +37,9 @@ def run(args: argparse.Namespace) -> None:
             if e.generated == generated
         ]
         print(f"\n{heading}\n{table(rows, left=4, indent='  ')}")
+    lessons = {name: read_lesson(path) for name, path in shipped_lessons().items()}
+    rows = [[name, f"{lesson.title}. {lesson.summary}"] for name, lesson in lessons.items()]
+    print(f"\nLessons (bmpa-gui --lesson NAME)\n{table(rows, left=2, indent='  ')}")
 
 
 def _describe(param: Param) -> str:

@@ -1,0 +1,117 @@
+"""A lesson's words, choices and buttons, above the charts."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QRect, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QPushButton, QScrollArea, QWidget
+
+from bmpa.lessons.lesson import MOST_CHOICES, Lesson, Page
+from bmpa_gui.panels.lesson_choice import Choice
+from bmpa_gui.panels.widgets import Button, Caption, Pane, column, label, row, tip
+from bmpa_gui.theme import theme
+
+_TEXT_SIZE = 1.15
+_LONGEST_LINE = 900  # pixels; a longer line is hard to read
+_MOST_OF_WINDOW = 0.36  # longer text scrolls
+_SIDE, _GAP, _ABOVE, _BELOW, _SPACING = 14, 20, 5, 7, 3
+
+
+class LessonStrip(Pane):
+    """As tall as the lesson's fullest page needs, so that the charts never jump."""
+
+    turned = Signal(int)
+    chosen = Signal(int)
+    reset_requested = Signal()
+    leave_requested = Signal()
+
+    def __init__(self, room_beside_controls: Callable[[], int]) -> None:
+        super().__init__("notice")
+        self._room_beside_controls = room_beside_controls
+        self._lesson: Lesson | None = None
+        self.heading, self.words = Caption(), label(wrap=True)
+        self.words.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.choices = [Choice(index + 1) for index in range(MOST_CHOICES)]
+        for index, choice in enumerate(self.choices):
+            choice.clicked.connect(partial(self._choose, index))
+        self.leave = Button("Leave", self.leave_requested.emit)
+        self.reset = Button("Reset", self.reset_requested.emit)
+        self.back = Button("Back", partial(self.turned.emit, -1))
+        self.onward = QPushButton(focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.onward.setProperty("role", "primary")
+        self.onward.clicked.connect(lambda: self.turned.emit(1))
+        for button, hint in (
+            (self.leave, "End the lesson, and bring back all charts and controls (Ctrl+L)"),
+            (self.reset, "Set this page up afresh (Backspace)"),
+            (self.back, "Page Up"),
+            (self.onward, "Page Down"),
+        ):
+            button.setToolTip(tip(hint))
+        self._lay_out()
+        self.setAccessibleName("Lesson")
+        theme.changed.connect(self.fit)
+        self.hide()
+
+    def show_page(
+        self, lesson: Lesson, index: int, picked: int | None, revealed: bool, onward: str
+    ) -> None:
+        page, count = lesson.pages[index], len(lesson.pages)
+        self.heading.set(page.title, f"{index + 1} of {count} · {lesson.title}")
+        self.words.setText(page.explanation if revealed and page.explanation else page.text)
+        self._question.setVisible(bool(page.choices))
+        for place, choice in enumerate(self.choices):
+            choice.setVisible(place < len(page.choices))
+            if place < len(page.choices):
+                right = (place == page.answer) if revealed else None
+                choice.present(page.choices[place], place == picked, right)
+        self.back.setEnabled(index > 0 or revealed)
+        self.onward.setText(onward)
+        if lesson is not self._lesson:
+            self._lesson = lesson
+            self.fit()
+
+    def fit(self) -> None:
+        if self._lesson is None:
+            return
+        pages, font = self._lesson.pages, theme.font(_TEXT_SIZE)
+        self.words.setFont(font)
+        self._scroller.setMaximumWidth(theme.px(_LONGEST_LINE))
+        self.onward.setFixedWidth(theme.px(104))
+        self.heading.updateGeometry()
+        widest = max((Choice.width_for(text) for page in pages for text in page.choices), default=0)
+        self._question.setFixedWidth(min(widest, self.window().width() // 3))
+        for choice in self.choices:
+            choice.setFixedHeight(Choice.row_height())
+        body = max(self._height_of(page, QFontMetrics(font)) for page in pages)
+        top = max(self.onward.sizeHint().height(), self.back.sizeHint().height())
+        most = round(self.window().height() * _MOST_OF_WINDOW)
+        self.setFixedHeight(min(_ABOVE + top + _SPACING + body + _BELOW + 1, most))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self.fit()
+
+    def _lay_out(self) -> None:
+        self._scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._scroller.setWidget(self.words)
+        self._scroller.viewport().setAutoFillBackground(False)
+        self.words.setAutoFillBackground(False)
+        self._question = QWidget()
+        self._question.setLayout(column(*self.choices, None, spacing=_SPACING))
+        top = row(self.heading, self.leave, self.reset, self.back, self.onward, spacing=4)
+        body = row(self._scroller, None, self._question, spacing=_GAP)
+        body.setStretch(0, 1000)
+        self.setLayout(column(top, body, spacing=_SPACING, margins=(_SIDE, _ABOVE, _SIDE, _BELOW)))
+
+    def _height_of(self, page: Page, metrics: QFontMetrics) -> int:
+        room = self._room_beside_controls() if page.view.controls else self.window().width()
+        room -= 2 * _SIDE + _GAP + (self._question.width() if page.choices else 0)
+        box = QRect(0, 0, min(room, theme.px(_LONGEST_LINE)) - 4, 1_000_000)
+        texts = (page.text, page.explanation)
+        words = max(metrics.boundingRect(box, Qt.TextFlag.TextWordWrap, t).height() for t in texts)
+        return max(words + 2, len(page.choices) * (Choice.row_height() + _SPACING) - _SPACING)
+
+    def _choose(self, index: int) -> None:
+        self.chosen.emit(index)

@@ -26,7 +26,8 @@ class Draft:
 
     @classmethod
     def from_preset(cls, preset: Preset) -> Self:
-        return cls(preset.study.bases, dict(preset.study.ranges), preset.study.repeats, preset)
+        ranges = {name: str(text) for name, text in preset.study.ranges.items()}
+        return cls(tuple(preset.study.bases), ranges, preset.study.repeats, preset)
 
     @classmethod
     def from_lanes(cls, experiment: Experiment) -> Self:

@@ -45,7 +45,7 @@ class HeatChart(CellChart):
             height = (area.height() / math.ceil(count / columns) - above - below) / down
             return max(1, min(width, theme.px(96))), max(1, min(height, theme.px(72), 1.3 * width))
 
-        ample = theme.px(48)
+        ample = max(theme.px(48), area.width() / 21)
         columns = max(range(count, 0, -1), key=lambda n: min(tile(n)[0], 1.6 * tile(n)[1], ample))
         width, height = tile(columns)
         step = QPointF(left + across * width + gap, above + down * height + below)

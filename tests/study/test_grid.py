@@ -20,6 +20,8 @@ from oracles.studies import small_study
         (BUDGET, "1..2:9", [1, 2]),
         (GAMMA, "2^-10..2^-2", [2.0**power for power in (-10, -8, -6, -4, -2)]),
         (CAP, "off, 1/2", [None, 0.5]),
+        (CAP, [None, 0.1 + 0.15], [None, 0.25]),
+        (BUDGET, 7, [7]),
         (PROJECT, "on,off", [True, False]),
     ],
 )

@@ -1,6 +1,7 @@
 """Run learners over ranges of parameters and many shuffles, and compare them."""
 
 import argparse
+import logging
 import os
 import sys
 from collections import Counter
@@ -57,6 +58,7 @@ def executor_for(args: argparse.Namespace) -> Executor:
         return LocalExecutor(args.jobs)
     from bmpa.study.cluster import DaskExecutor
 
+    logging.getLogger("distributed.client").disabled = True  # one line will do, not its tracebacks
     return DaskExecutor(args.scheduler)
 
 

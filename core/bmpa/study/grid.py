@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -23,19 +24,21 @@ _DEFAULT_COUNT, _MOST_VALUES = 5, 1000
 class Study:
     """Each lane of each base, at every combination of the ranges, on `repeats` seeds in a row.
 
-    A range is text such as "25,50,100" or "2^-4..2^4:5", and applies to the learners that have
-    its parameter. A base without an order is shuffled, unless a generator makes its examples.
+    A range is a list, or text such as "25,50,100" or "2^-4..2^4:5". It applies to the learners
+    that have its parameter. A base without an order is shuffled, unless it is generated.
     """
 
-    bases: tuple[Experiment, ...]
-    ranges: Mapping[str, str] = field(default_factory=dict)
+    bases: Sequence[Experiment]
+    ranges: Mapping[str, str | Sequence[Value | None]] = field(default_factory=dict)
     repeats: int = 10
 
     def __post_init__(self) -> None:
+        bases = (self.bases,) if isinstance(self.bases, Experiment) else tuple(self.bases)
+        object.__setattr__(self, "bases", bases)
         if not self.bases:
             raise BmpaError("a study needs at least one data set")
-        if self.repeats < 1:
-            raise BmpaError(f"repeats must be at least 1, not {self.repeats}")
+        if not isinstance(self.repeats, Integral) or self.repeats < 1:
+            raise BmpaError(f"repeats must be a whole number from 1, not {self.repeats!r}")
         if max(base.seed for base in self.bases) + self.repeats - 1 > LARGEST_SEED:
             raise BmpaError(f"the last seed would be above {LARGEST_SEED:,}")
         specs = [spec_of(lane.learner) for base in self.bases for lane in base.lanes]
@@ -78,9 +81,11 @@ class Study:
             yield replace(base, lanes=(Lane(lane.learner, own),), order=order, **shared)
 
 
-def parse_range(param: Param, text: str) -> list[Value | None]:
+def parse_range(param: Param, given: str | Iterable[Value | None]) -> list[Value | None]:
     """Values apart by commas. LOW..HIGH:COUNT stands for several, spaced as the slider is."""
     values: list[Value | None] = []
+    items = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
+    text = ",".join("default" if item is None else str(item) for item in items)
     for item in filter(None, map(str.strip, text.split(","))):
         if param.default is None and item.lower() in (param.unset.lower(), "default"):
             values.append(None)

@@ -11,10 +11,12 @@ from bmpa.learners.compiled.cholesky import Factor, inverse_entry
 from bmpa.learners.compiled.draws import uniform
 from bmpa.learners.compiled.jit import compiled
 from bmpa.learners.compiled.kernels import Kernel
-from bmpa.learners.compiled.passive_aggressive import update
+from bmpa.learners.compiled.lookahead import Ahead, new_ahead, note_stored, score_ahead
+from bmpa.learners.compiled.passive_aggressive import respond
 from bmpa.learners.compiled.projection import admit, expel
-from bmpa.learners.compiled.store import Store, note_removal, squared_weight
-from bmpa.learners.kernel_learner import ProjectingLearner
+from bmpa.learners.compiled.simd import at, flush_subnormals, restore_floats
+from bmpa.learners.compiled.store import Store, note_removal, score, squared_weights
+from bmpa.learners.kernel_learner import KernelLearner, ProjectingLearner
 from bmpa.learners.params import BUDGET, CAP, KERNEL_PARAMS, Param
 from bmpa.learners.record import Record
 from bmpa.types import Floats, Ints
@@ -37,9 +39,10 @@ def _choose(store: Store, factor: Factor, options: Options, candidates: int, ste
         return 0
     if options.rule == RANDOM:
         return int(uniform(options.seed, step) * candidates)
+    squared_weights(store.weights, store.size[0], store.column)
     best, least = 0, math.inf
     for rank in range(candidates):
-        cost = squared_weight(store, store.order[rank])
+        cost = at(store.column, store.order[rank])
         if options.rule == LEAST_ERROR:
             cost /= factor.inverse_diagonal[rank]
         if cost < least:
@@ -53,19 +56,34 @@ def _run(
     factor: Factor,
     kernel: Kernel,
     options: Options,
+    ahead: Ahead | None,
     x: Floats,
     y: Ints,
     first: int,
     record: Record,
 ) -> None:
-    keep_diagonal = options.rule == LEAST_ERROR
+    keep_diagonal, mode = options.rule == LEAST_ERROR, flush_subnormals()
     for t in range(len(y)):
-        if update(store, kernel, options.cap, x[t], y[t], first + t, record, t):
+        if ahead is None:
+            score(store, kernel, x[t])
+        else:
+            score_ahead(store, kernel, ahead, x, t)
+        if respond(store, kernel, options.cap, x[t], y[t], first + t, record, t):
             admit(store, factor, keep_diagonal)
             if store.size[0] > options.budget:
                 rank = _choose(store, factor, options, options.budget, first + t)
                 note_removal(store, rank, record, t)
                 record.error[t] = expel(store, factor, rank, options.project, keep_diagonal)
+            if ahead is not None:
+                note_stored(ahead, t, record.slot[t])
+    restore_floats(mode)
+
+
+@compiled
+def _evict(store: Store, factor: Factor, options: Options, step: int) -> tuple[int, float]:
+    rank = _choose(store, factor, options, store.size[0], step + store.size[0])
+    leaver = store.ids[store.order[rank]]
+    return leaver, expel(store, factor, rank, options.project, options.rule == LEAST_ERROR)
 
 
 @compiled
@@ -73,10 +91,11 @@ def _squared_costs(
     store: Store, factor: Factor, diagonal_kept: bool, weight: Floats, error: Floats
 ) -> None:
     n = store.size[0]
+    squared_weights(store.weights, n, store.column)
     for rank in range(n):
         slot = store.order[rank]
         entry = factor.inverse_diagonal[rank] if diagonal_kept else inverse_entry(factor, n, rank)
-        weight[slot] = squared_weight(store, slot)
+        weight[slot] = store.column[slot]
         error[slot] = weight[slot] / entry
 
 
@@ -85,6 +104,14 @@ def _ordered_roots(squares: Floats) -> Floats:
     distinct, place = np.unique(squares, return_inverse=True)
     bits, steps = np.sqrt(np.maximum(distinct, 0.0)).view(np.int64), np.arange(len(distinct))
     return (np.maximum.accumulate(bits - steps) + steps).view(np.float64)[place]
+
+
+def warm_up_with_cut(learner: KernelLearner) -> None:
+    spare, x = learner.copy(), np.ones((1, learner.features))
+    spare.widen(learner.features, learner.classes + 1)  # a lone class would store nothing
+    spare.learn(x, np.array([learner.classes]))
+    spare.scores(x)
+    spare.set_budget(max(0, spare.support_size - 1))
 
 
 class Bmpa(ProjectingLearner):
@@ -96,6 +123,9 @@ class Bmpa(ProjectingLearner):
     def options(self) -> Options:
         cap, project = float(self.params.get("cap", math.inf)), bool(self.params["project"])
         return Options(self.rule, self.budget, cap, project, self.seed)
+
+    def warm_up(self) -> None:
+        warm_up_with_cut(self)
 
     def removal_costs(self) -> dict[str, Floats]:
         """By slot, what each rule minimises: O the arrival step, S ‖a‖, P the projection error."""
@@ -109,14 +139,11 @@ class Bmpa(ProjectingLearner):
         }
 
     def _run(self, x: Floats, y: Ints, first: int, record: Record) -> None:
-        _run(self.store, self.factor, self.kernel, self.options, x, y, first, record)
+        ahead = new_ahead(self.store, self.kernel, len(y))
+        _run(self.store, self.factor, self.kernel, self.options, ahead, x, y, first, record)
 
     def _evict(self) -> Eviction:
-        store, options, size = self.store, self.options, self.support_size
-        rank = _choose(store, self.factor, options, size, self.steps + size)
-        leaver = int(store.ids[store.order[rank]])
-        keep_diagonal = self.rule == LEAST_ERROR
-        return Eviction(leaver, expel(store, self.factor, rank, options.project, keep_diagonal))
+        return Eviction(*_evict(self.store, self.factor, self.options, self.steps))
 
 
 PROJECT = Param(

@@ -8,11 +8,13 @@ from bmpa.learners.base import LearnerSpec
 
 _FILES = (
     "bmpa",
+    "plus",
     "mpa",
     "perceptron",
     "projectron",
     "kogd",
     "bogd",
+    "bsgd",
     "fogd",
     "nogd",
     "ogd",

@@ -6,6 +6,7 @@ import os
 import tempfile
 import threading
 from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -29,26 +30,45 @@ class _LazyFunction:
     @property
     def _numba_type_(self) -> Any:
         """How numba recognises this object inside another compiled function."""
-        return self._dispatcher._numba_type_
+        return self._inner_type
 
     @functools.cached_property
     def _dispatcher(self) -> Any:
-        import numba
+        return _jit(self._function, inner=False)
 
-        with _lock:
-            folder = _cache_folder()
-            # The setting is global, so it is put back for other users of numba.
-            previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
-            try:
-                return numba.njit(
-                    nogil=True,
-                    cache=folder is not None,
-                    fastmath={"reassoc", "contract"},
-                    error_model="numpy",
-                    _nrt=False,  # counting references to the arrays would cost more than a step
-                )(self._function)
-            finally:
-                numba.config.CACHE_DIR = previous
+    @functools.cached_property
+    def _inner_type(self) -> Any:
+        """Without the code that unpacks Python's arguments, and one version for all constants."""
+        inner = _jit(self._function, inner=True)
+        from numba import types
+
+        template = inner.get_call_template
+        inner.get_call_template = lambda kinds, named: template(
+            tuple(map(types.unliteral, kinds)), named
+        )
+        self._inner = inner  # numba's type refers to it only weakly
+        return inner._numba_type_
+
+
+def _jit(function: Callable[..., Any], inner: bool) -> Any:
+    with _lock:
+        numba: Any = import_module("numba")
+        import_module("bmpa.learners.compiled.simd_llvm")
+        folder = None if inner else _cache_folder()
+        # The setting is global, so it is put back for other users of numba.
+        previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder or ""
+        try:
+            return numba.njit(
+                nogil=True,
+                cache=folder is not None,
+                fastmath={"reassoc", "contract"},
+                error_model="numpy",
+                no_cpython_wrapper=inner,
+                no_cfunc_wrapper=True,
+                _nrt=False,  # counting references to the arrays would cost more than a step
+            )(function)
+        finally:
+            numba.config.CACHE_DIR = previous
 
 
 @functools.cache

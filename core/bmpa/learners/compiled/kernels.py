@@ -1,10 +1,10 @@
 """Kernel values between one example and the stored ones."""
 
-import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from bmpa.learners.compiled.jit import compiled
+from bmpa.learners.compiled.simd import at, exp, keep_first, load, put, quad, sqrt
 from bmpa.types import Floats, Value
 
 KERNEL_NAMES = ("gaussian", "exponential", "polynomial", "linear")
@@ -43,28 +43,46 @@ def self_kernel(kernel: Kernel, x: Floats) -> float:
     dot = 0.0
     for j in range(len(x)):
         dot += x[j] * x[j]
-    return dot if kernel.kind == LINEAR else (1.0 + kernel.gamma * dot) ** kernel.degree
+    if kernel.kind == LINEAR:
+        return dot
+    power = 1.0
+    for _ in range(kernel.degree):
+        power *= 1.0 + kernel.gamma * dot
+    return power
 
 
 @compiled
 def kernel_column(kernel: Kernel, points: Floats, n: int, x: Floats, out: Floats) -> None:
-    """out[i] = k(points[:, i], x) for i < n."""
-    for i in range(n):
-        out[i] = 0.0
-    for j in range(len(x)):
-        row, value = points[j], x[j]
+    """out[i] = k(points[:, i], x) for i < n, and zero to the end of that Quad. Rows are padded."""
+    last = (n - 1) & ~3
+    for i0 in range(0, n, 16):
+        i1, i2, i3 = min(i0 + 4, last), min(i0 + 8, last), min(i0 + 12, last)
+        s0 = s1 = s2 = s3 = quad(0.0)
         if kernel.kind <= EXPONENTIAL:
-            for i in range(n):
-                out[i] += (row[i] - value) ** 2
+            for j in range(len(x)):
+                d0, d1 = load(points, j, i0) - at(x, j), load(points, j, i1) - at(x, j)
+                d2, d3 = load(points, j, i2) - at(x, j), load(points, j, i3) - at(x, j)
+                s0, s1, s2, s3 = s0 + d0 * d0, s1 + d1 * d1, s2 + d2 * d2, s3 + d3 * d3
         else:
-            for i in range(n):
-                out[i] += row[i] * value
-    if kernel.kind == GAUSSIAN:
-        for i in range(n):
-            out[i] = math.exp(-kernel.gamma * out[i])
-    elif kernel.kind == EXPONENTIAL:
-        for i in range(n):
-            out[i] = math.exp(-kernel.gamma * math.sqrt(out[i]))
-    elif kernel.kind == POLYNOMIAL:
-        for i in range(n):
-            out[i] = (1.0 + kernel.gamma * out[i]) ** kernel.degree
+            for j in range(len(x)):
+                s0, s1 = s0 + load(points, j, i0) * at(x, j), s1 + load(points, j, i1) * at(x, j)
+                s2, s3 = s2 + load(points, j, i2) * at(x, j), s3 + load(points, j, i3) * at(x, j)
+        put(s0, out, i0)
+        put(s1, out, i1)
+        put(s2, out, i2)
+        put(s3, out, i3)
+    apply_kernel(kernel, n, out)
+
+
+@compiled
+def apply_kernel(kernel: Kernel, n: int, out: Floats) -> None:
+    """Turn squared distances, or for the last two kernels dot products, into kernel values."""
+    for i in range(0, n, 4):
+        value = load(out, i)
+        if kernel.kind <= EXPONENTIAL:
+            value = exp((sqrt(value) if kernel.kind == EXPONENTIAL else value) * -kernel.gamma)
+        elif kernel.kind == POLYNOMIAL:
+            base, value = value * kernel.gamma + 1.0, quad(1.0)
+            for _ in range(kernel.degree):
+                value *= base
+        put(keep_first(value, n - i), out, i)

@@ -23,6 +23,21 @@ def update(
 ) -> bool:
     """Predict x, and store it if it has a loss. Returns whether it was stored."""
     score(store, kernel, x)
+    return respond(store, kernel, cap, x, label, step, record, t)
+
+
+@compiled
+def respond(
+    store: Store,
+    kernel: Kernel,
+    cap: float,
+    x: Floats,
+    label: int,
+    step: int,
+    record: Record,
+    t: int,
+) -> bool:
+    """The rest of `update`, once x is scored."""
     rival, loss = judge(store.scores, label, record, t)
     if loss == 0.0:
         return False

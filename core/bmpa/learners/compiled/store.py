@@ -9,12 +9,25 @@ import numpy as np
 
 from bmpa.learners.compiled.jit import compiled
 from bmpa.learners.compiled.kernels import Kernel, kernel_column
+from bmpa.learners.compiled.simd import (
+    at,
+    flush_subnormals,
+    load,
+    padded_zeros,
+    put,
+    quad,
+    restore_floats,
+    total,
+)
 from bmpa.learners.record import Record
 from bmpa.types import Floats, Ints
 
 
 class Store(NamedTuple):
-    """Slots run along the last axis, so that loops over them vectorise."""
+    """Slots run along the last axis, so that loops over them vectorise.
+
+    The rows of points, weights and column are padded, and hold stale numbers past `size`.
+    """
 
     points: Floats  # (features, capacity)
     weights: Floats  # (classes, capacity)
@@ -28,13 +41,13 @@ class Store(NamedTuple):
 
 def new_store(features: int, classes: int, capacity: int) -> Store:
     return Store(
-        np.zeros((features, capacity)),
-        np.zeros((classes, capacity)),
+        padded_zeros(features, capacity),
+        padded_zeros(classes, capacity),
         np.zeros(capacity),
         np.zeros(capacity, np.int64),
         np.zeros(capacity, np.int64),
         np.zeros(1, np.int64),
-        np.zeros(capacity),
+        padded_zeros(capacity),
         np.zeros(classes),
     )
 
@@ -42,21 +55,31 @@ def new_store(features: int, classes: int, capacity: int) -> Store:
 @compiled
 def score(store: Store, kernel: Kernel, x: Floats) -> None:
     """Fill store.column and store.scores for x."""
-    n, column = store.size[0], store.column
-    kernel_column(kernel, store.points, n, x, column)
-    for s in range(len(store.scores)):
-        row, total = store.weights[s], 0.0
-        for i in range(n):
-            total += row[i] * column[i]
-        store.scores[s] = total
+    kernel_column(kernel, store.points, store.size[0], x, store.column)
+    weigh(store.weights, store.size[0], store.column, store.scores)
+
+
+@compiled
+def weigh(weights: Floats, n: int, column: Floats, scores: Floats) -> None:
+    """scores = weights @ column over n slots, for a column from `kernel_column`."""
+    last = len(scores) - 1
+    for s0 in range(0, len(scores), 4):
+        s1, s2, s3 = min(s0 + 1, last), min(s0 + 2, last), min(s0 + 3, last)
+        f0 = f1 = f2 = f3 = quad(0.0)
+        for i in range(0, n, 4):
+            k = load(column, i)
+            f0, f1 = f0 + load(weights, s0, i) * k, f1 + load(weights, s1, i) * k
+            f2, f3 = f2 + load(weights, s2, i) * k, f3 + load(weights, s3, i) * k
+        scores[s0], scores[s1], scores[s2], scores[s3] = total(f0), total(f1), total(f2), total(f3)
 
 
 @compiled
 def score_all(store: Store, kernel: Kernel, x: Floats, out: Floats) -> None:
+    mode = flush_subnormals()
     for t in range(len(x)):
-        score(store, kernel, x[t])
-        for s in range(len(store.scores)):
-            out[t, s] = store.scores[s]
+        kernel_column(kernel, store.points, store.size[0], x[t], store.column)
+        weigh(store.weights, store.size[0], store.column, out[t])
+    restore_floats(mode)
 
 
 @compiled
@@ -103,7 +126,24 @@ def note_removal(store: Store, rank: int, record: Record, t: int) -> None:
 
 @compiled
 def squared_weight(store: Store, slot: int) -> float:
-    total = 0.0
+    square = 0.0
     for s in range(len(store.scores)):
-        total += store.weights[s, slot] ** 2
-    return total
+        square += at(store.weights, s, slot) * at(store.weights, s, slot)
+    return square
+
+
+@compiled
+def squared_weights(weights: Floats, n: int, out: Floats) -> None:
+    """out[slot] = ‖a‖² for n slots."""
+    for i in range(0, n, 4):
+        square = quad(0.0)
+        for s in range(len(weights)):
+            square += load(weights, s, i) * load(weights, s, i)
+        put(square, out, i)
+
+
+@compiled
+def add_scaled(target: Floats, row: int, scale: float, source: Floats, n: int) -> None:
+    """target[row, :n] += scale · source, to the end of that Quad."""
+    for i in range(0, n, 4):
+        put(load(target, row, i) + load(source, i) * scale, target, row, i)

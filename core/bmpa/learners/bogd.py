@@ -131,7 +131,7 @@ PARAMS = (BUDGET, *KERNEL_PARAMS, LOSS, HALF_STEP, CAP, DECAY)
 SPECS = tuple(
     LearnerSpec(name, title, BUDGETED, summary, PARAMS, partial(Bogd, weighted))
     for weighted, name, title, summary in (
-        (False, "bogd", "BOGD", "Drops an example by lot, and scales the rest up to make up."),
+        (False, "bogd", "BOGD", "Drops an example by lot, and enlarges the rest to compensate."),
         (True, "bogd++", "BOGD++", "Like BOGD, but a lighter example is likelier to be dropped."),
     )
 )

@@ -113,7 +113,13 @@ def test_a_long_stream_is_fitted_on_a_sample_and_an_easy_one_gets_a_useful_bound
 
 
 @pytest.mark.parametrize(
-    "lane", [Lane("bmpa-s", {"cap": 1}), Lane("bmpa-s", {"project": False}), Lane("perceptron")]
+    "lane",
+    [
+        Lane("bmpa-s", {"cap": 1}),
+        Lane("bmpa-s", {"project": False}),
+        Lane("perceptron"),
+        Lane("bmpa-plus"),
+    ],
 )
 def test_no_bound_where_the_theorem_does_not_reach(lane):
     stream = open_stream(Experiment(DataSource("moons", 20)))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bmpa.errors import BmpaError
-from bmpa.learners.bmpa import FAMILY
+from bmpa.learners.bmpa import SPECS as BMPA_SPECS
 from bmpa.learners.compiled.kernels import kernel_from
 from bmpa.learners.registry import LEARNERS, REFERENCE_LEARNER
 from bmpa.run.experiment import LanePlan
@@ -61,7 +61,7 @@ def has_bound(plan: LanePlan) -> bool:
 def why_no_bound(plan: LanePlan) -> str:
     """A sentence, or nothing if the theorem covers the lane. It holds for any removal rule."""
     spec = LEARNERS.get(plan.learner)
-    if not spec or not (spec.family == FAMILY or spec.plugin or spec.name == REFERENCE_LEARNER):
+    if not spec or not (spec in BMPA_SPECS or spec.plugin or spec.name == REFERENCE_LEARNER):
         return "The theorem covers only MPA and BMPA."
     if "cap" in plan.params:
         return (

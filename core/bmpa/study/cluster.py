@@ -1,6 +1,7 @@
 """The executor for a Dask cluster. Its workers need this package, but not the user's files."""
 
 import queue
+import warnings
 from collections.abc import Generator, Sequence
 from typing import Any
 
@@ -18,7 +19,8 @@ class DaskExecutor:
 
     def map(self, trials: Sequence[Trial]) -> Generator[Finished | None, None, None]:
         finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        with self._connect() as client:
+        with self._connect() as client, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
             # As tasks and not scattered, so that a data set outlives the worker that held it.
             datasets = {id(trial.dataset): trial.dataset for trial in trials}
             remote = {k: client.submit(_same, v, pure=False) for k, v in datasets.items()}

@@ -23,7 +23,8 @@ _SIZE = 64
 def icon(name: str, colour: str | None = None) -> QIcon:
     svg = (
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><g fill="none" stroke="INK" '
-        f'stroke-width="1.5" stroke-linecap="round" stroke-linejoin="round">{_SHAPES[name]}</g></svg>'
+        'stroke-width="1.5" stroke-linecap="round" stroke-linejoin="round">'
+        f"{_SHAPES[name]}</g></svg>"
     )
     return _rendered(svg.replace("INK", colour or theme.colours.muted).encode(), _SIZE)
 

@@ -26,6 +26,8 @@ from bmpa_gui.playback.task import in_words
 from bmpa_gui.studio import Studio
 from bmpa_gui.theme import theme
 
+START_DELAY = 120  # milliseconds, so that importing the compiler does not delay the first paint
+
 
 def user_settings() -> QSettings:
     ini, user = QSettings.Format.IniFormat, QSettings.Scope.UserScope
@@ -57,8 +59,7 @@ def launch(args: argparse.Namespace) -> int:
     signal.signal(signal.SIGINT, lambda *_: app.exit(130))
     sys.excepthook = errand.on_exception
     QTimer.singleShot(0, errand.begin)
-    # A little later, so that importing the compiler does not delay the first paint.
-    QTimer.singleShot(120, window.session.start)
+    QTimer.singleShot(START_DELAY, window.session.start)
     return app.exec()
 
 
@@ -81,7 +82,7 @@ def _document(args: argparse.Namespace) -> Document | None:
             source = DataSource(os.path.abspath(os.path.expanduser(args.data)))
         named = Experiment(source, opening.lanes)
         # The rules part ways on small maps only when the budget is small too.
-        document = Document(replace(named, budget=opening.budget) if named.is_generated else named)
+        document = Document(replace(named, budget=opening.budget) if named.is_made_up else named)
     unloaded = [name for name in document.plugins if not args.learner]
     experiment = apply_setup_flags(document.experiment, args, unchecked=unloaded)
     untouched = args.data is None and replace(experiment, data=opening.data) == opening

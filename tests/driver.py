@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 
 from bmpa_gui.playback.session import FLAT_OUT
 
-PATIENCE = 180_000  # milliseconds; a cold machine compiles first
+PATIENCE = 90_000  # milliseconds; a cold machine compiles first
 
 
 class Driver:
@@ -37,6 +37,7 @@ class Driver:
         return self.settle()
 
     def press(self, keys):
+        self.window.activateWindow()
         self.until(self.window.isActiveWindow)
         QTest.keySequence(self.window, QKeySequence(keys))
 
@@ -55,4 +56,6 @@ class Driver:
         return QPoint(chart.mapFromScene(chart.box.mapToScene(chart.to_pixel(x, y))))
 
     def click_on(self, chart, x, y):
-        QTest.mouseClick(chart.viewport(), Qt.MouseButton.LeftButton, pos=self.point_on(chart, x, y))
+        QTest.mouseClick(
+            chart.viewport(), Qt.MouseButton.LeftButton, pos=self.point_on(chart, x, y)
+        )

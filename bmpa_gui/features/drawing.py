@@ -11,10 +11,12 @@ from bmpa.data.dataset import DRAWING, DRAWING_CLASSES
 from bmpa_gui.colours import class_colour, class_symbol
 from bmpa_gui.panels.widgets import Button, Pane, Throttle, label, row
 from bmpa_gui.playback.frames import Move
+from bmpa_gui.playback.view import View
 from bmpa_gui.views import ink
 from bmpa_gui.window import MainWindow
 
 Points = tuple[tuple[float, float, int], ...]
+_CANVAS_ROWS = frozenset({"mistakes", "model"})
 _SPRAY = 0.035  # a stroke scatters its points a little, as real data would
 
 
@@ -121,7 +123,9 @@ class Drawing(Pane):
     def _on_opened(self) -> None:
         self._undo, self._redo, self._wet = [], [], []
         if self.session.experiment.data.name == DRAWING and not self.points:
-            self.session.show(rows=self.session.view.rows | {"model"})
+            self.session.show(rows=_CANVAS_ROWS)  # so that there is room to paint
+        elif self.session.view.rows is _CANVAS_ROWS:
+            self.session.show(rows=View().rows)
         self._refresh()
 
     def _refresh(self) -> None:

@@ -32,8 +32,9 @@ def _tune(window: MainWindow) -> None:
     def found(best: Tuning) -> None:
         session.edit(gamma=best.gamma)
         window.banner.tell(
-            f"γ = {GAMMA.text(best.gamma)} is the best power of two found for “{lane_title(lane)}” at "
-            f"this budget: {percent(best.mistake_rate)} mistakes on the first {best.examples:,} examples."
+            f"γ = {GAMMA.text(best.gamma)} is the best power of two found for "
+            f"“{lane_title(lane)}” at this budget: {percent(best.mistake_rate)} mistakes on the "
+            f"first {best.examples:,} examples."
         )
 
     stream = frame.scene.stream

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMenu
 
+from bmpa.data.dataset import DRAWING
 from bmpa_gui.playback.session import Session
 from bmpa_gui.playback.view import METRICS, ROWS
 from bmpa_gui.theme import MODES, theme
@@ -70,6 +71,9 @@ class Viewing(QObject):
         self.session.show(rows=self.session.view.rows ^ {row}, maximised=None)
 
     def maximise_next(self) -> None:
+        if of_the_page := getattr(self.window.pages[self.window.page], "maximise_next", None):
+            of_the_page()
+            return
         view = self.session.view
         cycle = [None, *(row for row in ROWS if row in view.rows), None]
         now = view.maximised[0] if view.maximised else None
@@ -129,7 +133,10 @@ class Viewing(QObject):
     def _remember(self) -> None:
         if self.presenting:
             self.toggle_presenter()
-        if "data" in self.session.view.controls:  # not a lesson's choice
+        session = self.session
+        if (
+            "data" in session.view.controls and session.experiment.data.name != DRAWING
+        ):  # the user's own choice
             self.window.settings.setValue("rows", " ".join(sorted(self.session.view.rows)))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QWidget
 
 from bmpa.errors import BmpaError
@@ -34,9 +34,24 @@ def slider_stops(param: Param) -> list[float]:
 
 
 class Slider(QSlider):
+    EDGE = 8  # pixels from either end to the middle of the handle
+
     def __init__(self, name: str, stops: int) -> None:
         super().__init__(Qt.Orientation.Horizontal, maximum=stops - 1, pageStep=4)
         self.setAccessibleName(name)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The handle comes to the pointer, instead of moving a page towards it."""
+        self.setSliderDown(True)
+        self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            share = (event.position().x() - self.EDGE) / (self.width() - 2 * self.EDGE)
+            self.setValue(round(share * self.maximum()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.setSliderDown(False)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # scrolling past a control must not change it
@@ -105,7 +120,7 @@ class Control(QWidget):
     def _editor(self) -> QCheckBox | Menu | QLineEdit:
         if self.param.kind == "switch":
             box = QCheckBox()
-            box.clicked.connect(self.changed)
+            box.clicked.connect(lambda: self.changed.emit(box.isChecked()))
             return box
         if self.param.kind == "choice":
             menu = Menu(self.param.title)

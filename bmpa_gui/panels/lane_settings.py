@@ -4,6 +4,7 @@ from contextlib import suppress
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QPushButton, QScrollArea, QWidget
 
 from bmpa.errors import BmpaError
@@ -57,6 +58,11 @@ class LaneSettings(Pane):
         self.move(left, max(screen.top(), min(beside.y(), screen.bottom() - self.height())))
         self.show()
 
+    def closeEvent(self, event: QCloseEvent) -> None:
+        # Its lane may be gone before it is deleted.
+        self.session.experiment_changed.disconnect(self._refresh)
+        self.session.frame_ready.disconnect(self._refresh_defaults)
+
     def _change(self, name: str, value: Value | None) -> None:
         lane = self.session.experiment.lanes[self.index]
         self.session.set_lane(self.index, lane.with_param(name, value))
@@ -73,16 +79,13 @@ class LaneSettings(Pane):
         return values | dict(lane.params)
 
     def _refresh(self) -> None:
-        if self.isHidden() and self.testAttribute(Qt.WidgetAttribute.WA_Moved):
-            return  # closed, and waiting to be deleted
         values, own = self._values(), self.session.experiment.lanes[self.index].params
         for name, control in self.controls.items():
             control.show_value(values[name], own=name in own)
             control.setVisible(control.param.applies(values))
 
     def _refresh_defaults(self) -> None:
-        if self.isVisible():
-            for name, value in self._values().items():
-                control = self.controls.get(name)
-                if control and control.value is None and value is not None:
-                    control.show_value(value)
+        for name, value in self._values().items():
+            control = self.controls.get(name)
+            if control and control.value is None and value is not None:
+                control.show_value(value)

@@ -75,7 +75,7 @@ class Sidebar(Pane):
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setWidget(page)
         foot = row(self.add_lane, margins=(14, 4, 12, 10))
-        self.setLayout(column(scroller, foot, spacing=0))
+        self.setLayout(column(scroller, foot, spacing=0, margins=(0, 0, 1, 0)))
 
     def _add(self, learner: str) -> None:
         self.session.add_lane(Lane(learner))

@@ -93,7 +93,7 @@ class Banner(Pane):
         self.words = label(wrap=True)
         self.words.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._act: Callable[[], object] | None = None
-        self.action = Button("", self._on_action)
+        self.action = Button("", self._on_action, role="call")
         self.dismiss = Button("Dismiss", self.hide, "close")
         layout = row(self.words, self.action, self.dismiss, margins=(14, 3, 8, 3))
         layout.setStretch(0, 1)

@@ -1,7 +1,7 @@
 """The slider along the stream: the playhead, what is computed so far, and the events."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip
 
 from bmpa_gui.panels.control import Slider
@@ -10,8 +10,6 @@ from bmpa_gui.playback.frames import Frame
 from bmpa_gui.playback.session import Session
 from bmpa_gui.theme import faded, theme
 from bmpa_gui.views import ink
-
-_EDGE = 9
 
 
 class Timeline(Slider):
@@ -24,23 +22,11 @@ class Timeline(Slider):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.valueChanged.connect(lambda _: self._throttle.poke())
+        self.sliderReleased.connect(self._throttle.flush)
         session.frame_ready.connect(self._show_frame)
 
     def sizeHint(self) -> QSize:
         return QSize(160, theme.px(28))
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self.setSliderDown(True)
-        self.mouseMoveEvent(event)
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.isSliderDown():
-            share = (event.position().x() - _EDGE) / (self.width() - 2 * _EDGE)
-            self.setValue(round(share * self.maximum()))
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.setSliderDown(False)
-        self._throttle.flush()
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -65,7 +51,9 @@ class Timeline(Slider):
             painter.setPen(Qt.PenStyle.NoPen)
             for step, colour in bars:
                 painter.setBrush(colour)
-                painter.drawRoundedRect(QRectF(_EDGE, middle - 3, self._x(step) - _EDGE, 6), 3, 3)
+                painter.drawRoundedRect(
+                    QRectF(self.EDGE, middle - 3, self._x(step) - self.EDGE, 6), 3, 3
+                )
             for mark in self.session.experiment.events:
                 at = QPointF(self._x(mark.step), middle - theme.px(9))
                 ink.marker(painter, at, "t", theme.px(8), colours.text)
@@ -74,7 +62,7 @@ class Timeline(Slider):
             painter.drawEllipse(QPointF(self._x(self.value()), middle), 6.5, 6.5)
 
     def _x(self, step: int) -> float:
-        return _EDGE + min(step / max(self.maximum(), 1), 1) * (self.width() - 2 * _EDGE)
+        return self.EDGE + min(step / max(self.maximum(), 1), 1) * (self.width() - 2 * self.EDGE)
 
     def _show_frame(self, frame: Frame) -> None:
         self._frame = frame

@@ -84,8 +84,8 @@ class Digest:
 
     def _paint(self, occupants: Ints, steps: Ints) -> Ints:
         """The longer a stay has lasted, on the scale of the axis, the stronger its colour."""
-        age = np.minimum((steps - occupants) / max(self._horizon / 8, 60), 1.0)
-        opacity = np.where(occupants < 0, 0.0, 0.2 + 0.8 * np.sqrt(age))
+        age = np.clip((steps - occupants) / max(self._horizon / 20, 60), 0.0, 1.0)
+        opacity = np.where(occupants < 0, 0.0, 0.2 + 0.8 * age**0.7)
         return class_pixels(self._trace.labels[occupants], opacity)
 
     def _error_samples(self, first: int, stop: int) -> Floats:

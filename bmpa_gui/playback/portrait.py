@@ -89,7 +89,8 @@ def portray(scene: Scene, learner: Learner, trace: Trace, followed: int | None) 
     if shape:
         cells = min(most, max(len(ids), int(learner.params.get("budget", 0)), 10)) + 1
         tiles = np.concatenate([points, x[gone]])
-        at = np.array([*range(len(ids)), *[cells - 1] * len(gone)], np.int64)
+        corner = math.prod(_mosaic_shape(cells, shape)) - 1  # for the one removed
+        at = np.array([*range(len(ids)), *[corner] * len(gone)], np.int64)
         kind = "gallery"
         image, places = _mosaic(_ink(tiles), np.r_[labels, scene.stream.y[gone]], at, cells, shape)
     else:
@@ -129,13 +130,17 @@ def _ink(rows: Floats) -> Floats:
     return ink
 
 
+def _mosaic_shape(cells: int, tile: tuple[int, int]) -> tuple[int, int]:
+    rows = max(1, round(math.sqrt(cells / 1.8 * tile[1] / tile[0])))
+    return rows, -(-cells // rows)
+
+
 def _mosaic(
     ink: Floats, labels: Ints, at: Ints, cells: int, shape: tuple[int, int]
 ) -> tuple[Ints, Floats]:
     """Tiles in reading order, row 0 of the image the lowest, and their centres in pixels."""
     height, width = shape
-    rows = max(1, round(math.sqrt(cells / 1.8 * width / height)))
-    columns = -(-cells // rows)
+    rows, columns = _mosaic_shape(cells, shape)
     tiles = np.zeros((rows * columns, height, width), np.uint32)
     tiles[at] = class_pixels(labels[:, None], ink).reshape(-1, height, width)
     image = tiles.reshape(rows, columns, height, width).swapaxes(1, 2).reshape(rows * height, -1)

@@ -37,7 +37,7 @@ class Scene:
         self.stream = stream
         self.is_plane = stream.x.shape[1] == 2
         self.is_drawing = stream.experiment.data.name == DRAWING
-        self.is_made_up = self.is_drawing or stream.experiment.is_generated
+        self.is_made_up = stream.experiment.is_made_up
         self._centre: Floats | float = 0.0
         self._axes: Floats = np.eye(2)
         self.axis_titles = stream.dataset.feature_names[:2]
@@ -51,7 +51,8 @@ class Scene:
             for event in stream.experiment.stream_events
         ]
         spread = _spread(len(stream), _DRAWN_SAMPLE if self.is_drawing else _SAMPLE)
-        self.sample: Ints = np.unique(np.concatenate([spread, *inserted]))
+        early = np.arange(min(len(stream), _SAMPLE // 2))  # so that a long stream fills in soon
+        self.sample: Ints = np.unique(np.concatenate([spread, early, *inserted]))
         self.sample_places = self.place(stream.x[self.sample])
 
     def place(self, x: Floats) -> Floats:
@@ -72,7 +73,10 @@ class Scene:
         places = np.concatenate([self.sample_places[:seen], self.place(x[recent])])
         labels = np.concatenate([y[self.sample[:seen]], y[recent]])
         opacity = 0.8 if self.is_drawing else 0.55
-        return [(UNSEEN, 0.4, self.sample_places[seen:]), *grouped(places, labels, opacity)]
+        return [
+            (UNSEEN, 0.16 if step else 0.4, self.sample_places[seen:]),
+            *grouped(places, labels, opacity),
+        ]
 
     def _find_principal_axes(self, x: Floats) -> None:
         if x.shape[1] == 1:

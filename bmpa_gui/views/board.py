@@ -29,7 +29,7 @@ _CHARTS: dict[str, type[LaneChart]] = {
     "error": ErrorChart,
     "confusion": ConfusionChart,
 }
-_SHARES = {"mistakes": 30, "model": 38, "membership": 16, "error": 19, "confusion": 24}
+_SHARES = {"mistakes": 31, "model": 39, "membership": 14, "error": 18, "confusion": 24}
 _HEADER_ROW, _PROBLEM_ROW = 2, 3
 _CHART_ROWS = {"mistakes": 1} | {name: 5 + 2 * place for place, name in enumerate(_CHARTS)}
 _MARGIN, _GAP = 12, 14
@@ -60,7 +60,7 @@ class Board(Pane):
         self.captions = {name: Caption() for name in ROWS}
         self.legend = ClassLegend()
         self.chips = {m: self._chip(title, metric=m) for m, title in METRICS.items()}
-        self.reference = Button("No budget", self._toggle_reference, role="chip")
+        self.reference = Button("+ No budget", self._toggle_reference, role="chip")
         self.reference.setCheckable(True)
         self.reference.setToolTip(
             tip("Add the same learner with unlimited memory, as a reference.")
@@ -191,6 +191,8 @@ class Board(Pane):
         for widget in (*self._heads.values(), self.mistakes):
             widget.setVisible(widget in placed)
         for column in self.columns:
+            # Above the error chart, its time axis serves both.
+            column.charts["membership"].plotItem.showAxis("bottom", "error" not in rows)
             for widget in column.widgets:
                 empty = widget is column.problem and not column.problem.text()
                 widget.setVisible(widget in placed and not empty)

@@ -36,8 +36,8 @@ def caption(row: str, frame: Frame, session: Session) -> tuple[str, str]:
         ], f"stored examples among the data, on its first two principal components; {_MARKS}"
     among = "on the held-out examples" if held_out else "on the stream so far"
     return ROWS[row], {
-        "membership": "a row for each slot, over time; colour is the class, and deepens the longer one stays",
-        "error": "how far removals move the model (log scale): dots are single ones, the line their total",
+        "membership": "a row for each slot, over time; the class colour deepens as a stay goes on",
+        "error": "how far a removal moves the model (dots), and the total (line); log scale",
         "confusion": f"true class down, predicted class across, {among}",
     }[row]
 

@@ -26,10 +26,11 @@ def round_ticks(low: float, high: float, most: int) -> list[float]:
     return [n * gap for n in range(math.ceil(low / gap - 1e-9), math.floor(high / gap + 1e-9) + 1)]
 
 
-def count_text(count: float) -> str:
+def count_text(count: float, largest: float = 0) -> str:
+    """Short, and in the same style as the `largest` on its axis."""
     if count >= 999_500:
         return f"{count / 1e6:.3g}M"
-    return f"{count / 1e3:.3g}k" if count >= 1e4 else f"{count:,.0f}"
+    return f"{count / 1e3:.3g}k" if count and max(count, largest) >= 1e4 else f"{count:,.0f}"
 
 
 class _Layer(pg.GraphicsObject):
@@ -192,10 +193,13 @@ class Chart(pg.PlotWidget):
     def _paint_top(self, painter: QPainter) -> None:
         self.paint_over(painter)
         if self.message:
-            painter.setFont(theme.font(ink.SMALL))
-            painter.setPen(QColor(theme.colours.muted))
+            painter.setFont(theme.font(1.15 if self.area.width() > theme.px(700) else ink.SMALL))
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-            painter.drawText(self.area.adjusted(6, 0, -6, 0), flags, self.message)
+            room = self.area.adjusted(6, 0, -6, 0)
+            words = painter.boundingRect(room, flags, self.message)
+            painter.fillRect(words.adjusted(-4, 0, 4, 0), QColor(theme.colours.surface))
+            painter.setPen(QColor(theme.colours.muted))
+            painter.drawText(room, flags, self.message)
 
 
 class Line:

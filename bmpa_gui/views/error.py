@@ -34,10 +34,10 @@ class ErrorChart(TimeChart):
         self._ghost.style(colour, 1.8, opacity=0.3)
         _show_logs(self._total, lane.total_error if lane else None)
         _show_logs(self._ghost, ghost.total_error.until(self.horizon) if ghost else None)
-        self.message = ""
+        self.message = "" if picture.frame.step else "No error so far."
         if lane and not lane.total_error.values.any():
             forgets = lane.stores and lane.budget is not None
-            self.message = "No error so far." if forgets else "It never removes anything: no error."
+            self.message = "No error so far." if forgets else "It removes nothing."
         self.lay_out()
         self.redraw()
 

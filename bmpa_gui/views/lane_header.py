@@ -1,7 +1,7 @@
 """The top of a lane: its learner as a menu, its settings, and its live figures."""
 
 from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QIcon, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
 from bmpa.learners.registry import LEARNERS
@@ -17,7 +17,8 @@ from bmpa_gui.playback.session import Session
 from bmpa_gui.theme import LANE_SYMBOLS, theme
 from bmpa_gui.views import ink
 
-_RATE_SIZE = 1.45
+_RATE_SIZE, _FACT_SIZE = 1.45, 0.84
+_TYPICAL_FIGURES = "0,000 mistakes · 100 / 100 stored · 00 kB · 0.0 µs a step"
 
 
 def figures(frame: LaneFrame) -> list[str]:
@@ -41,6 +42,7 @@ class LaneHeader(QWidget):
         self.picker = QToolButton(self, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         self.picker.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.picker.setLayoutDirection(Qt.LayoutDirection.RightToLeft)  # the arrow after the words
+        self.picker.setProperty("role", "heading")
         self.picker.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.picker.setAccessibleName(f"Learner and removal rule of lane {index + 1}")
         self.picker.setMenu(menu := QMenu(self))
@@ -48,8 +50,7 @@ class LaneHeader(QWidget):
         self.settings = Button(f"Settings of lane {index + 1}", self.open_settings, "tune")
         self.settings.setParent(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.lines = 1  # of figures; the board gives all lanes the same
-        self._compact, self._right = False, 0.0
+        self._compact, self._lines, self._right = False, 1, 0.0
 
     @property
     def lane(self) -> Lane:
@@ -62,33 +63,37 @@ class LaneHeader(QWidget):
             self.update()
 
     def arrange(self, width: float) -> None:
-        """Place the buttons for this width. In a narrow lane the rate moves to the second line."""
-        long = "00,000 mistakes · 100 / 100 stored · 00 kB · 0.0 µs a step"
-        self.lines = 1 if ink.text_width(long, 0.84) < width else 2
-        self._compact = width < theme.px(250)
-        self.lines += self._compact and ink.text_width(long[:33], 0.84) > width
+        """Place the buttons for this width. A narrow lane gives its title a line of its own."""
+        self._compact = width < theme.px(270)
+        self._lines = 1 if ink.text_width(_TYPICAL_FIGURES, _FACT_SIZE) < width else 2
         editable, height = "lanes" in self.session.view.controls, self._top_height()
         self.settings.setVisible(editable)
-        self.settings.setGeometry(round(width) - height, 4, height, height)
+        self.settings.setGeometry(
+            round(width) - height, 4 + self._compact * (height - 3), height, height
+        )
         self._right = width - height * editable
-        rate = 0 if self._compact else ink.text_width("00.0 %", _RATE_SIZE, True)
-        self.picker.setFont(theme.font(1.08, bold=True))
-        self.picker.setIcon(icon("down") if editable else icon("down", "none"))
+        beside = (
+            width if self._compact else self._right - ink.text_width("00.0 %", _RATE_SIZE, True)
+        )
+        room, title = int(beside - theme.px(11)), learner_title(self.lane)
+        arrow = editable and ink.text_width(title, 1.08, True) + 40 < room
+        size = next((s for s in (1.08, 0.95) if ink.text_width(title, s, True) + 10 < room), 0.85)
+        self.picker.setFont(theme.font(size, bold=True))
+        self.picker.setIcon(icon("down") if arrow else QIcon())
         self.picker.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents, not editable)
-        room = int(self._right - rate - theme.px(14))
-        spec = LEARNERS.get(self.lane.learner)
-        title = self.picker.fontMetrics().elidedText(learner_title(self.lane), ink.ELIDE, room - 34)
+        title = self.picker.fontMetrics().elidedText(title, ink.ELIDE, room - 8)
         self.picker.setText(literal(title))
+        spec = LEARNERS.get(self.lane.learner)
         self.picker.setToolTip(tip(f"{lane_title(self.lane)}. {spec.summary if spec else ''}"))
-        self.picker.setGeometry(theme.px(12), 4, min(room, self.picker.sizeHint().width()), height)
+        wanted = ink.text_width(title, size, True) + 10 + 24 * arrow
+        self.picker.setGeometry(theme.px(11 + 4 * arrow), 4, round(min(room, wanted)), height)
         self.updateGeometry()
         self.update()
 
     def sizeHint(self) -> QSize:
         own = any(lane.params for lane in self.session.experiment.lanes)
-        return QSize(
-            100, round(self._top_height() + 5 + (self.lines + own) * ink.line_height(0.84))
-        )
+        top = self._top_height() + self._compact * (self._top_height() - 6)
+        return QSize(100, round(top + 5 + (self._lines + own) * ink.line_height(_FACT_SIZE)))
 
     @property
     def rate(self) -> str:
@@ -104,55 +109,48 @@ class LaneHeader(QWidget):
         self.session.set_focus(self.index)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        session, top, row = self.session, self._top_height(), ink.line_height(0.84)
+        session, top, row = self.session, self._top_height(), ink.line_height(_FACT_SIZE)
         if self.index >= len(session.styles):
             return
         style = session.styles[self.index]
-        colour, right = theme.lane_colour(style), ink.Align.AlignRight
+        colour = theme.lane_colour(style)
         with QPainter(self) as painter:
             focused = session.focus == self.index and len(session.styles) > 1
             painter.fillRect(0, 0, self.width(), theme.px(4 if focused else 2), QColor(colour))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             at = QPointF(theme.px(6), 4 + top / 2)
             ink.marker(painter, at, LANE_SYMBOLS[style], theme.px(10), colour)
-            box = QRectF(0, top + 4, self.width(), row)
-            if not self._compact:
-                ink.text(
-                    painter,
-                    QRectF(0, 4, self._right, top),
-                    self.rate,
-                    colour,
-                    right,
-                    _RATE_SIZE,
-                    True,
-                )
-            if own := lane_title(self.lane).removeprefix(learner_title(self.lane)):
-                ink.text(painter, box, own.removeprefix(", "), colour, size=0.84, bold=True)
-                box.translate(0, row)
-            facts = self._facts()
-            indent = (
-                ink.text(painter, box, f"{self.rate}  ", colour, size=0.95, bold=True)
-                if self._compact and self.rate
-                else 0
+            box = (
+                QRectF(0, top + 4, self._right, top - 6)
+                if self._compact
+                else QRectF(0, 4, self._right, top)
             )
-            for line in self._wrapped(facts, indent):
-                ink.text(
-                    painter, box.adjusted(indent, 0, 0, 0), line, theme.colours.muted, size=0.84
-                )
+            side = ink.Align.AlignLeft if self._compact else ink.Align.AlignRight
+            ink.text(
+                painter, box, self.rate, colour, side, 1.25 if self._compact else _RATE_SIZE, True
+            )
+            box = QRectF(0, box.bottom(), self.width(), row)
+            if own := lane_title(self.lane).removeprefix(learner_title(self.lane)):
+                ink.text(painter, box, own.removeprefix(", "), colour, size=_FACT_SIZE, bold=True)
                 box.translate(0, row)
-                indent = 0
+            for line in self._fact_lines():
+                size = _FACT_SIZE * min(
+                    1.0, max(0.85, box.width() / ink.text_width(f"{line} ", _FACT_SIZE))
+                )
+                ink.text(painter, box, line, theme.colours.muted, size=size)
+                box.translate(0, row)
 
     def _facts(self) -> list[str]:
         if self.state.frame:
             return figures(self.state.frame)
         return ["stopped" if self.state.problem else "getting ready…"]
 
-    def _wrapped(self, facts: list[str], indent: float) -> list[str]:
-        """The same breaks in every frame, so that the figures do not jump about."""
-        groups = {1: [facts], 2: [facts[:2], facts[2:]], 3: [facts[:1], facts[1:3], facts[3:]]}
-        if self.lines == 2 and indent:
-            groups[2] = [facts[:1], facts[1:]]
-        return [" · ".join(group) for group in groups[self.lines]]
+    def _fact_lines(self) -> list[str]:
+        """The same break in every frame, so that the figures do not jump about."""
+        facts = self._facts()
+        groups = [facts] if self._lines == 1 else [facts[0::2], facts[1::2]]
+        lines = [" · ".join(group) for group in groups]
+        return [line.replace(" a step", "") if self._compact else line for line in lines]
 
     def _top_height(self) -> int:
         return round(ink.line_height(_RATE_SIZE)) + 3

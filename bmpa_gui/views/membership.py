@@ -29,16 +29,17 @@ class MembershipChart(TimeChart):
                 self._slots = lane.membership.slots
         elif lane and lane.weights is not None:
             self._image = ink.as_image(lane.weights)
-        self.message = "No example is stored yet." if lane and lane.stores and not lane.step else ""
+        self.message = "" if picture.frame.step or self._shows_weights else "Nothing is stored yet."
         self.lay_out()
         self.redraw()
 
     def lay_out(self) -> None:
-        self.set_time_spans((0.0, self._slots * (1 + theme.px(5) / self.area.height())))
+        pad = self._slots * theme.px(5) / self.area.height()  # for the ticks' labels
+        self.set_time_spans((-pad, self._slots + pad))
         ticks = [(n - 0.5, count_text(n)) for n in sorted({1, self._slots})]
         if self._shows_weights:
             self.set_ticks("bottom", [])
-        self.set_ticks("left", [] if self._shows_weights else ticks)
+        self.set_ticks("left", [] if self._shows_weights or self.lane is None else ticks)
 
     @property
     def _shows_weights(self) -> bool:
@@ -54,7 +55,7 @@ class MembershipChart(TimeChart):
         row, area = ink.line_height(), self.area
         words = "No examples stored. Its weights, by class:"
         if ink.text_width(words) > area.width():
-            words = "Only weights, by class:"
+            words = "Weights only:"
         ink.text(painter, QRectF(3, 0, area.width() - 3, row), words, theme.colours.muted)
         ink.picture(painter, self._image, area.adjusted(1, row, -theme.px(8), 0), smooth=False)
 

@@ -42,7 +42,10 @@ class ModelChart(PlaneChart):
             covered = region_box(scene)
             if portrait.kind != "plane":
                 covered = Box(0, 0, *portrait.image.shape[::-1])
-                self.extent, self.equal_axes = covered.grown(1.03, 1.03), True
+                self.extent, self.equal_axes = (
+                    covered.grown(1.05, 1.5 if portrait.kind == "templates" else 1.06),
+                    True,
+                )
                 self.cloud, self.axis_titles = [], ()
             self.backdrop = ink.as_image(portrait.image[::-1]), covered
         self.message = ""
@@ -76,7 +79,7 @@ class ModelChart(PlaneChart):
         if portrait.removed_place is not None:
             at = self.to_pixel(*portrait.removed_place)
             if portrait.kind == "gallery":
-                at = self._tile(portrait.removed_place).topLeft() + QPointF(3, 3)
+                painter.fillRect(self._tile(portrait.removed_place), faded(colours.surface, 0.5))
             ink.cross(painter, at, theme.px(4), colours.text)
         followed = lane.look.followed
         marked = self._mark(painter, followed, colours.accent, 3)
@@ -86,7 +89,12 @@ class ModelChart(PlaneChart):
                 at = self.to_pixel(*scene.place(scene.stream.x[followed]))
                 ink.ring(painter, at, theme.px(6), colours.accent, 1.5)
         if note := self._note(portrait, lane.stores, lane.support_size):
-            ink.card(painter, QPointF(self.area.right() + 6, 2), self.area, [(colours.muted, note)])
+            ink.card(
+                painter,
+                QPointF(self.area.right() + 6, 2 + ink.line_height() * bool(self.axis_titles)),
+                self.area,
+                [(colours.muted, note)],
+            )
         if self.pointer is not None and (index := self.marker_at(self.pointer)) is not None:
             name = lane.run.stream.classes[portrait.labels[index]]
             who = f"example {portrait.ids[index] + 1:,}, class {name}"
@@ -134,7 +142,8 @@ class ModelChart(PlaneChart):
         found = np.flatnonzero(self.portrait.ids == example)
         for index in found:
             at = self.to_pixel(*self.places[index])
-            ink.ring(painter, at, float(self.radii[index]) + 2 + width, colour, width)
+            gap = 0 if self.portrait.kind == "gallery" else 2 + width
+            ink.ring(painter, at, float(self.radii[index]) + gap, colour, width)
         return bool(len(found))
 
     def _paint_weight_bars(self, painter: QPainter, portrait: Portrait) -> None:

@@ -72,7 +72,8 @@ class PlaneChart(Chart):
         if self.backdrop:
             ink.picture(painter, self.backdrop[0], self.to_box(*self.backdrop[1]), smooth=True)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        size = 2 if self.area.height() < 260 else 3
+        few = sum(len(places) for *_, places in self.cloud) < 300
+        size = (2 if self.area.height() < 260 else 3) + few
         for label, opacity, places in self.cloud:
             colour = theme.colours.muted if label == UNSEEN else class_colour(label)
             ink.dots(painter, self.to_pixels(*places.T), faded(colour, opacity), size)

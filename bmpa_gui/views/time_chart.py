@@ -24,10 +24,11 @@ class TimeChart(Chart):
     def set_time_spans(self, y: Span, margin: float = 0.0) -> None:
         """`margin` pixels are left free after the horizon; the last tick's label needs some."""
         width = self.area.width()
-        used = max(width - max(margin, ink.text_width(count_text(self.horizon), 0.82) / 2 + 2), 1)
+        used = max(width - max(margin, ink.text_width(count_text(self.horizon), 0.82) / 2 + 4), 1)
         self.set_spans((0.0, self.horizon * width / used), y)
         ticks = round_ticks(0, self.horizon, min(10, int(used / theme.px(52))))
-        self.set_ticks("bottom", [(tick, count_text(tick)) for tick in ticks])
+        ticks = ticks if len(ticks) > 1 else [0, self.horizon]
+        self.set_ticks("bottom", [(tick, count_text(tick, self.horizon)) for tick in ticks])
 
     def readout(self, step: int) -> list[tuple[str, str]]:
         """Lines of (colour, words) on the values after `step` examples."""

@@ -15,7 +15,7 @@ def _collect_on_the_gui_thread():
     gc.disable()
     yield
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect()
+    gc.collect(1)
     gc.enable()
 
 

@@ -1,10 +1,9 @@
 """What to run: the data, the lanes that race on it, and what happens along the way."""
 
-import math
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, NamedTuple
 
 from bmpa.data.catalogue import CATALOGUE
@@ -79,7 +78,7 @@ class Event:
         _check_choice("an event's kind", self.kind, _EVENT_TEXTS)
         _check_whole("an event's step", self.step, 0)
         _check_whole("an event's amount", self.amount, int(self.kind != "point"), 1_000_000)
-        if not all(isinstance(v, Real) and math.isfinite(v) for v in self.point):
+        if not all(isinstance(v, int | float) and abs(v) < 1e60 for v in self.point):
             raise BmpaError(f"an event's point must be finite numbers, not {self.point!r}")
 
     def __str__(self) -> str:
@@ -178,6 +177,10 @@ class Experiment:
     @property
     def is_generated(self) -> bool:
         return self.data.name in CATALOGUE and CATALOGUE[self.data.name].generated
+
+    @property
+    def is_made_up(self) -> bool:
+        return self.is_generated or self.data.name == DRAWING
 
     @property
     def drifts(self) -> bool:

@@ -1,7 +1,6 @@
 """Experiments as JSON files. docs/formats.md describes the format."""
 
 import json
-import math
 import os
 from collections.abc import Mapping
 from contextlib import suppress
@@ -202,7 +201,7 @@ def _source_from_json(content: object, folder: Path) -> DataSource:
 def _point_from_json(point: Any) -> tuple[float, float, int]:
     match point:
         case [int(x) | float(x), int(y) | float(y), int(label)] if (
-            abs(x) < math.inf and abs(y) < math.inf and 0 <= label < len(DRAWING_CLASSES)
+            abs(x) < 1e9 and abs(y) < 1e9 and 0 <= label < len(DRAWING_CLASSES)
         ):
             return float(x), float(y), label
     raise BmpaError(f"a drawn point must be [x, y, class], not {json.dumps(point)[:40]}")

@@ -1,0 +1,51 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtGui import QImage
+
+from bmpa_gui.preflight import _missing
+
+
+def bmpa_gui(tmp_path, *arguments, **environment):
+    environment = {**os.environ, "XDG_CONFIG_HOME": str(tmp_path), **environment}
+    command = [sys.executable, "-m", "bmpa_gui", *map(str, arguments)]
+    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+
+
+def test_it_plays_to_the_end_takes_a_picture_and_quits(tmp_path):
+    flags = "vehicle --learner bmpa-s --budget 30 --gamma 1 --size 1280x720 --play --quit-at-end"
+    done = bmpa_gui(tmp_path, *flags.split(), "--screenshot", tmp_path / "end.png")
+    assert done.returncode == 0, done.stderr
+    assert QImage(str(tmp_path / "end.png")).size().toTuple() == (1280, 720)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [("nothing.csv", "nothing.csv"), ("--learner x", "no learner"), ("--lesson x", "lesson")],
+)
+def test_bad_arguments_are_refused_in_one_line(tmp_path, arguments, cause):
+    done = bmpa_gui(tmp_path, *arguments.split())
+    assert done.returncode == 1
+    assert cause in done.stderr
+    assert len(done.stderr.splitlines()) == 1
+
+
+def test_an_unattended_run_on_a_bad_file_fails_instead_of_waiting(tmp_path):
+    (tmp_path / "empty.csv").touch()
+    done = bmpa_gui(tmp_path, tmp_path / "empty.csv", "--play", "--quit-at-end")
+    assert done.returncode == 1
+    assert "empty" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only X11 can lack a display")
+def test_a_missing_display_is_named(tmp_path):
+    done = bmpa_gui(tmp_path, QT_QPA_PLATFORM="", DISPLAY="", WAYLAND_DISPLAY="")
+    assert (done.returncode, "no display" in done.stderr) == (1, True)
+
+
+def test_a_missing_library_is_named_with_its_remedy():
+    message = _missing("libEGL.so.1: cannot open shared object file: No such file or directory")
+    assert "libEGL.so.1" in message
+    assert "apt install" in message

@@ -111,9 +111,7 @@ def flat_out(window: Studio) -> None:
     first, *_, last = (np.median(part) for part in np.array_split(costs, 5))
     print(f"| 1,000,000 examples flat out, three lanes, B = 100 | {seconds:.1f} s |")
     print(f"| frames a second | {len(costs) / seconds:.1f} |")
-    print(
-        f"| event-loop gaps under 50 ms; the longest | {np.mean(gaps < 50):.2%}; {gaps.max():.0f} ms |"
-    )
+    print(f"| loop gaps under 50 ms; longest | {np.mean(gaps < 50):.2%}; {gaps.max():.0f} ms |")
     print(f"| the window's CPU time a frame: first fifth; last | {first:.1f} ms; {last:.1f} ms |")
 
 

@@ -96,7 +96,6 @@ class Theme(QObject):
         self, colour: str, width: float = 1.0, dashed: bool = False, opacity: float = 1.0
     ) -> QPen:
         pen = QPen(faded(colour, opacity), width * self.scale)
-        pen.setCosmetic(True)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         if dashed:
             pen.setDashPattern([4, 3])

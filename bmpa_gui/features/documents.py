@@ -10,7 +10,7 @@ from pathlib import Path
 import platformdirs
 from PySide6.QtCore import QMimeData, QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QDialog, QFileDialog
+from PySide6.QtWidgets import QFileDialog
 
 from bmpa.data.dataset import Dataset, DataSource
 from bmpa.errors import BmpaError
@@ -100,11 +100,17 @@ class Documents(QObject):
         from bmpa_gui.panels.import_dialog import ImportDialog
 
         dialog = ImportDialog(source, self.window)
-        if dialog.exec() == QDialog.DialogCode.Accepted and self.may_discard():
-            self.window.show_page(RACE)
-            self.session.open(self._on(dialog.source), dialog.dataset)
-            self._note_recent(source.name)
-        dialog.deleteLater()
+
+        def accepted() -> None:
+            chosen, dataset = dialog.source, dialog.dataset
+            if self.may_discard():
+                self.window.show_page(RACE)
+                self.session.open(self._on(chosen), dataset)
+                self._note_recent(source.name)
+
+        dialog.accepted.connect(accepted)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
     def choose_test(self) -> None:
         if path := self._pick("Choose a file to measure the held-out error on"):

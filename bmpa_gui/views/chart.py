@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsItem, QSizePolicy
 
 from bmpa.types import Floats, Ints
@@ -73,6 +73,7 @@ class Chart(pg.PlotWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setAcceptDrops(False)
         self.plotItem.hideButtons()
+        self.destroyed.connect(self.plotItem.ctrlMenu.deleteLater)  # pyqtgraph gives it no parent
         self.box = self.plotItem.vb
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
@@ -202,11 +203,23 @@ class Chart(pg.PlotWidget):
             painter.drawText(room, flags, self.message)
 
 
+class _Curve(pg.PlotCurveItem):
+    """Its pen must be cosmetic, which Qt measures in a device's pixels and not in logical ones."""
+
+    pen = QPen()
+
+    def paint(self, painter: QPainter, *arguments: object) -> None:
+        self.opts["pen"] = pen = QPen(self.pen)
+        pen.setCosmetic(True)
+        pen.setWidthF(pen.widthF() * painter.device().devicePixelRatioF())
+        super().paint(painter, *arguments)
+
+
 class Line:
     """A curve that is cheap to draw thick and smooth."""
 
     def __init__(self, chart: Chart, z: float = 0.0) -> None:
-        self.item = pg.PlotCurveItem(antialias=True, skipFiniteCheck=True)
+        self.item = _Curve(antialias=True, skipFiniteCheck=True)
         self.item.setZValue(z)
         self._style: object = None
         chart.box.addItem(self.item, ignoreBounds=True)
@@ -214,7 +227,8 @@ class Line:
     def style(self, colour: str, width: float, dashed: bool = False, opacity: float = 1) -> None:
         if (style := (colour, width, dashed, opacity, theme.scale)) != self._style:
             self._style = style
-            self.item.setPen(theme.pen(colour, width, dashed, opacity))
+            self.item.pen = theme.pen(colour, width, dashed, opacity)
+            self.item.update()
             # Segments are many times faster than one thick path, but would restart the dashes.
             self.item.setSegmentedLineMode("off" if dashed else "on")
 

@@ -33,6 +33,7 @@ class PlaneChart(Chart):
 
     def restyle(self) -> None:
         self._outline = theme.pen(theme.colours.text, 1, opacity=0.85)
+        self._outline.setCosmetic(True)
         self._markers.setPen(self._outline)
         super().restyle()
 

@@ -14,7 +14,8 @@ def _collect_on_the_gui_thread():
     """As in the app: a collection on a worker's thread would destroy Qt objects there."""
     gc.disable()
     yield
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    for _ in range(2):  # the window, and then what it left to be deleted
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(1)
     gc.enable()
 

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module, metadata
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from bmpa.errors import BmpaError
 
@@ -20,9 +20,9 @@ _COMMANDS = {
 
 
 class Parser(argparse.ArgumentParser):
-    def __init__(self, *arguments: object, **options: object) -> None:
+    def __init__(self, **options: Any) -> None:
         # An abbreviation that works today would break when a flag is added.
-        super().__init__(*arguments, **options, allow_abbrev=False)  # type: ignore[arg-type]
+        super().__init__(**options, allow_abbrev=False)
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")

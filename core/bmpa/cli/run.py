@@ -39,11 +39,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from threadpoolctl import threadpool_limits
 
-    document = _document(args)
+    document = document_for(args)
     experiment = apply_setup_flags(document.experiment, args)
     wanted = [(args.predictions, write_predictions), (args.trace, write_trace)]
     for path, _ in wanted:
-        _refuse_to_overwrite(path, [args.data, experiment.data.name, args.test])
+        refuse_to_overwrite(path, [args.data, experiment.data.name, args.test])
     with ExitStack() as stack, threadpool_limits(1):
         # Opened first, so that a bad path is noticed before the work and not after it.
         drafts = [(stack.enter_context(replacing(path)), write) for path, write in wanted if path]
@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
         print(_report(stream, summaries))
 
 
-def _document(args: argparse.Namespace) -> Document:
+def document_for(args: argparse.Namespace) -> Document:
     plugins = load_plugins(args.plugin)
     if args.data in CATALOGUE or storage.stored_format(args.data) is None:
         lanes = tuple(map(Lane, plugins or [DEFAULT_LEARNER]))
@@ -76,7 +76,7 @@ def _document(args: argparse.Namespace) -> Document:
     return document
 
 
-def _refuse_to_overwrite(output: str | None, inputs: list[str | None]) -> None:
+def refuse_to_overwrite(output: str | None, inputs: list[str | None]) -> None:
     if output and os.path.exists(output):
         for name in inputs:
             if name and os.path.exists(name) and os.path.samefile(name, output):

@@ -73,7 +73,7 @@ class Historian:
             if self._walker is None or not learner.steps <= self._walker.steps <= step:
                 self._walker = learner.copy()
             learner = self._walker
-            self.run._walk(learner, min(step, learner.steps + self.run.steps_in(seconds)))
+            self.run.walk(learner, min(step, learner.steps + self.run.steps_in(seconds)))
         if learner.steps == step:
             self._note(learner)
         return learner.steps == step

@@ -46,7 +46,7 @@ class Run:
         return max(1, min(4 * known + 16, int(seconds * known / max(self.seconds, 1e-9)) or 1))
 
     def advance(self, steps: int) -> None:
-        self._walk(self.learner, self.step + steps)
+        self.walk(self.learner, self.step + steps)
 
     def approach(self, step: int) -> None:
         """Jump to the nearest saved state from which `step` can be reached by advancing."""
@@ -56,20 +56,20 @@ class Run:
 
     def seek(self, step: int) -> None:
         self.approach(step)
-        self._walk(self.learner, step)
+        self.walk(self.learner, step)
 
     def learner_at(self, step: int) -> Learner:
         """A copy of the learner after `step` examples. The run stays where it is."""
         saved = self.checkpoints.before(step)
         learner = (self.learner if saved.steps <= self.step <= step else saved).copy()
-        self._walk(learner, step)
+        self.walk(learner, step)
         return learner
 
     def look_ahead(self, steps: int) -> None:
         """Lengthen the trace, and leave the run where it is."""
         if self._scout is None or self._scout.steps != self.trace.length:
             self._scout = self.learner_at(self.trace.length)
-        self._walk(self._scout, self.trace.length + steps)
+        self.walk(self._scout, self.trace.length + steps)
 
     def finish(self, progress: Progress | None = None) -> None:
         while self.step < len(self.stream):
@@ -94,7 +94,8 @@ class Run:
         pair = self.held_out_predictions(learner)
         return None if pair is None else float(np.mean(pair[0] != pair[1]))
 
-    def _walk(self, learner: Learner, target: int) -> None:
+    def walk(self, learner: Learner, target: int) -> None:
+        """Take `learner`, which is this run's own or a copy of it, forward to a step."""
         x, y, trace = self.stream.x, self.stream.y, self.trace
         target = min(target, len(y))
         while (start := learner.steps) < target:

@@ -80,7 +80,7 @@ def obstacle(document: Document) -> str:
             return f"the lane {name} is Python code; to let it run, add --plugin {file}"
     for source in filter(None, (document.experiment.data, document.experiment.test)):
         if is_file(source) and not os.path.exists(source.name):
-            return f"the data is no longer at {source.name}; open the experiment in bmpa-gui to find it"
+            return f"the data is no longer at {source.name}; bmpa-gui can ask where it went"
     return ""
 
 

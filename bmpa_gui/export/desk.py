@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QFileDialog
 
 from bmpa.errors import BmpaError
@@ -30,35 +30,45 @@ class Desk(QObject):
         self._writers: set[threading.Thread] = set()
         window.closing.connect(self._close)
 
-    def at_rest(self, act: Callable[[Frame], object], paused: bool = True) -> None:
-        """Act on a frame of the present experiment; if `paused`, with every lane at its step."""
+    def when(self, fit: Callable[[Frame], bool], act: Callable[[Frame], object]) -> None:
+        """Act on the first frame of the present experiment that is `fit`."""
         session, ready = self._session, threading.Event()
-        if paused and session.playing:
-            session.pause()
-
-        def usable() -> Frame | None:
-            frame = session.current
-            return frame if frame and (not paused or _is_level(frame)) else None
 
         def wait(progress: Progress) -> None:
             while not ready.wait(0.05):
                 progress(0)
 
         def check() -> None:
-            if usable():
-                ready.set()
-
-        if frame := usable():
             try:
+                if session.current and fit(session.current):
+                    ready.set()
+            except BmpaError:
+                ready.set()  # to be told below
+
+        try:
+            if (frame := session.current) and fit(frame):
                 act(frame)
-            except BmpaError as error:
-                session.failed.emit(in_words(error))
+                return
+        except BmpaError as error:
+            session.failed.emit(in_words(error))
             return
         task = Task(wait, self)
-        session.frame_ready.connect(check)
-        task.ended.connect(lambda: session.frame_ready.disconnect(check))
-        task.done.connect(lambda _: self.at_rest(act, paused))
+        timer = QTimer(task, interval=20)
+        timer.timeout.connect(check)
+        timer.start()
+        task.done.connect(lambda _: self.when(fit, act))
         session.work("Waiting for the lanes", task)
+
+    def soon(self, act: Callable[[Frame], object]) -> None:
+        self.when(lambda _: True, act)
+
+    def at_rest(
+        self, act: Callable[[Frame], object], also: Callable[[Frame], bool] = lambda _: True
+    ) -> None:
+        """Pause, and act once every lane is at the step on screen."""
+        if self._session.playing:
+            self._session.pause()
+        self.when(lambda frame: not self._session.playing and _is_level(frame) and also(frame), act)
 
     def choose(self, title: str, about: str, ending: str) -> str | None:
         """Ask where to save."""

@@ -1,54 +1,39 @@
-"""Lays out a chart or a page for print. The live widgets pose for it, between two repaints."""
+"""A chart or a page laid out for print, with the words that it needs."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
-from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractSlider,
-    QComboBox,
-    QGraphicsView,
-    QWidget,
-)
+from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtWidgets import QWidget
 
+from bmpa.errors import BmpaError
 from bmpa_gui.colours import CLASS_COLOURS, class_colour, class_symbol
+from bmpa_gui.export.posing import copy_widgets, resized
 from bmpa_gui.export.sheet import Sheet, printable
-from bmpa_gui.export.wording import axis_titles, setup_line, step_line
+from bmpa_gui.export.wording import axis_titles, chart_caption, setup_line, step_line
+from bmpa_gui.inspector.page import StepPage
+from bmpa_gui.inspector.rows import RowsChart
 from bmpa_gui.playback.frames import Frame
-from bmpa_gui.playback.naming import lane_title, learner_title
+from bmpa_gui.playback.naming import lane_title
 from bmpa_gui.playback.session import Session
-from bmpa_gui.playback.view import ROWS
 from bmpa_gui.theme import theme
 from bmpa_gui.views import ink
 from bmpa_gui.views.board import Board
-from bmpa_gui.views.captions import caption
 from bmpa_gui.views.chart import Chart
-from bmpa_gui.views.lane_header import LaneHeader
+from bmpa_gui.views.membership import MembershipChart
+from bmpa_gui.views.plane import PlaneChart
+from bmpa_gui.views.time_chart import TimeChart
 
 _MARGIN = 12
 _ALONE = {"mistakes": (700, 340), "model": (460, 440), "confusion": (440, 400)}
-_IN_TIME = (560, 280)
+_WIDE = (560, 280)
 _ON_BOARD = {"mistakes": 250, "model": 315, "membership": 145, "error": 165, "confusion": 205}
-_CONTROLS = (QAbstractButton, QAbstractSlider, QComboBox)
-
-
-@contextmanager
-def posing(session: Session, on_white: bool) -> Iterator[None]:
-    """Without the cursor and, if wanted, in the light theme."""
-    with ExitStack() as undo:
-        undo.callback(session.point_at, session.cursor)
-        session.point_at(None)
-        if on_white and theme.is_dark:
-            undo.callback(theme.apply, theme.mode)
-            theme.apply("light")
-        QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        yield
+_STEP_PAGE = QSize(1200, 700)
 
 
 def only_chart(page: QWidget) -> tuple[Chart, str, int | None] | None:
-    """The chart, its row and its lane, if the board shows just one."""
+    """The chart, its row and its lane, if the page shows just one."""
+    if isinstance(page, StepPage) and (maximised := page.sheet.maximised):
+        return maximised, "step", page.session.focus
     if not isinstance(page, Board) or len(shown := page.charts()) != 1:
         return None
     for lane, column in enumerate(page.columns):
@@ -58,29 +43,32 @@ def only_chart(page: QWidget) -> tuple[Chart, str, int | None] | None:
     return page.mistakes, "mistakes", None
 
 
-def chart_figure(
-    chart: QWidget, row: str, lane: int | None, frame: Frame, session: Session
-) -> Sheet:
-    if row in ROWS:
-        title, remark = caption(row, frame, session)
-        remark = remark.removeprefix("against examples seen").removeprefix("; ")
-        size = QSize(*_ALONE.get(row, _IN_TIME)) * theme.scale
-    else:
-        title, remark = chart.accessibleName(), chart.accessibleDescription()
-        size = chart.size().expandedTo(QSize(500, 360) * theme.scale)
+def is_complete(page: QWidget, frame: Frame) -> bool:
+    """Whether the page has all that it is waiting for from its workers."""
+    if not isinstance(page, StepPage):
+        return True
+    if not frame.step or frame.lanes[page.session.focus].problem:
+        raise BmpaError("this page has no step to show")
+    stages = page.sheet.stages[: len(page.sheet.tellings)]
+    return page.current is not None and not any(stage.formulas.missing for stage in stages)
+
+
+def chart_figure(chart: Chart, row: str, lane: int | None, frame: Frame, session: Session) -> Sheet:
+    title, remark = chart_caption(chart, row, frame, session)
+    size = _chart_size(chart, row) * theme.scale
     if lane is not None:
-        title += f": {lane_title(frame.experiment.lanes[lane])}"
-    across, up = axis_titles(row, frame, lane, session.view.metric)
+        title += f" · {lane_title(frame.experiment.lanes[lane])}"
+    across, up = axis_titles(chart, row, frame, lane, session.view.metric)
     line, left = ink.line_height(), _MARGIN + round(ink.line_height()) * bool(up)
     sheet = Sheet(left + size.width() + _MARGIN, 0, theme.colours.surface, title)
     y = _paragraph(sheet, _MARGIN - 2, title, theme.colours.text, 1.1, bold=True)
-    y = _paragraph(sheet, y, remark[:1].upper() + remark[1:], theme.colours.muted)
+    y = _paragraph(sheet, y, remark, theme.colours.muted, gap="; " if "○" in remark else " ")
     box = QRectF(left, round(y) + 6, size.width(), size.height())
-    with _resized(chart, size):
-        _copy(sheet, chart, box.topLeft(), box)
-        plot = box
-        if isinstance(chart, Chart):
-            plot = chart.box.sceneBoundingRect().translated(box.topLeft())
+    with resized(chart, size):
+        copy_widgets(sheet, chart, box.topLeft(), box)
+        plot = chart.box.sceneBoundingRect().translated(box.topLeft())
+        if isinstance(chart, TimeChart):
+            plot.setWidth(chart.to_pixel(chart.horizon, 0).x())
     with sheet.painter() as painter:
         centred, colour = ink.Align.AlignHCenter, theme.colours.text
         ink.text(
@@ -90,14 +78,14 @@ def chart_figure(
         painter.rotate(-90)
         ink.text(painter, QRectF(0, 0, plot.height(), line), up, colour, centred)
     y = box.bottom() + line * bool(across) + 5
-    if row in ("model", "membership") or (row not in ROWS and hasattr(chart, "cloud")):
+    if isinstance(chart, PlaneChart) or (isinstance(chart, MembershipChart) and up == "slot"):
         y = _legend(sheet, y, frame.scene.stream.classes)
     return _signed(sheet, y, frame, lane)
 
 
 def page_figure(page: QWidget, name: str, frame: Frame, session: Session) -> Sheet:
     with ExitStack() as undo:
-        size, lane, prefix = page.size(), None, ""
+        size, lane, prefix = _STEP_PAGE * theme.scale, None, ""
         if isinstance(page, Board):
             size = _board_size(session)
             undo.callback(setattr, session, "focus", session.focus)
@@ -105,13 +93,19 @@ def page_figure(page: QWidget, name: str, frame: Frame, session: Session) -> She
         else:
             lane = session.focus
             prefix = f"{lane_title(frame.experiment.lanes[lane])} · "
-        undo.enter_context(_resized(page, size))
+        undo.enter_context(resized(page, size))
         sheet = Sheet(size.width(), 0, theme.colours.surface, name)
-        _copy(sheet, page, QPointF(), QRectF(page.rect()))
+        copy_widgets(sheet, page, QPointF(), QRectF(page.rect()))
         y = size.height() + 4.0
         if isinstance(page, Board) and _lacks_legend(page):
             y = _legend(sheet, y, frame.scene.stream.classes)
     return _signed(sheet, y, frame, lane, prefix)
+
+
+def _chart_size(chart: Chart, row: str) -> QSize:
+    if isinstance(chart, RowsChart):
+        return QSize(460, min(max(32 * len(chart.rows), 90), 400))
+    return QSize(*_ALONE.get("model" if isinstance(chart, PlaneChart) else row, _WIDE))
 
 
 def _board_size(session: Session) -> QSize:
@@ -123,61 +117,6 @@ def _board_size(session: Session) -> QSize:
 def _lacks_legend(board: Board) -> bool:
     shown = board.legend.isVisibleTo(board) and board.legend.width() > 0
     return not shown and bool(board.session.view.shown_rows & {"model", "membership"})
-
-
-@contextmanager
-def _resized(widget: QWidget, size: QSize) -> Iterator[None]:
-    def resize(size: QSize) -> None:
-        widget.resize(size)
-        if layout := widget.layout():
-            layout.activate()
-
-    before = widget.size()
-    try:
-        resize(size)
-        yield
-    finally:
-        resize(before)
-
-
-def _copy(sheet: Sheet, widget: QWidget, at: QPointF, clip: QRectF) -> None:
-    """A widget and all that is in it, but for controls."""
-    clip = clip.intersected(QRectF(widget.rect()).translated(at))
-    if isinstance(widget, _CONTROLS) or clip.isEmpty():
-        return
-    if isinstance(widget, Chart):
-        with sheet.painter(at, clip) as painter:
-            _paint_chart(painter, widget)
-        return
-    sheet.copy_widget(widget, at, clip)
-    if isinstance(widget, LaneHeader):  # its name is on a button
-        box = QRectF(widget.picker.geometry()).adjusted(theme.px(5), 0, 0, 0)
-        with sheet.painter(at, clip) as painter:
-            ink.text(
-                painter, box, learner_title(widget.lane), theme.colours.text, size=1.08, bold=True
-            )
-    for child in widget.children():
-        if isinstance(child, QWidget) and not child.isHidden() and not child.isWindow():
-            _copy(sheet, child, at + QPointF(child.pos()), clip)
-
-
-def _paint_chart(painter: QPainter, chart: Chart) -> None:
-    # In export mode, markers are drawn as shapes and not from a cache of pixmaps.
-    items = [item for item in chart.scene().items() if hasattr(item, "setExportMode")]
-    pointer, chart.pointer = chart.pointer, None
-    try:
-        chart.plotItem.layout.activate()
-        chart.scene().prepareForPaint()
-        for item in items:
-            item.setExportMode(True, {"antialias": True})
-        whole = chart.viewport().rect()
-        QGraphicsView.render(
-            chart, painter, QRectF(whole), whole, Qt.AspectRatioMode.IgnoreAspectRatio
-        )
-    finally:
-        chart.pointer = pointer
-        for item in items:
-            item.setExportMode(False)
 
 
 def _signed(sheet: Sheet, y: float, frame: Frame, lane: int | None, prefix: str = "") -> Sheet:

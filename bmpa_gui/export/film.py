@@ -16,11 +16,12 @@ from bmpa_gui.export.wording import setup_line, step_line
 from bmpa_gui.playback.frames import Frame
 from bmpa_gui.playback.naming import lane_title
 from bmpa_gui.playback.session import Session
+from bmpa_gui.playback.view import ROWS
 from bmpa_gui.theme import theme
 from bmpa_gui.views import ink
 from bmpa_gui.views.board import Board
 
-MOST_FRAMES = 72
+MOST_FRAMES = 56
 _SMALLEST, _LARGEST = QSize(720, 480), QSize(1280, 860)
 _FILMING = 0.75  # its share of the work
 
@@ -50,7 +51,8 @@ class Film(QObject):
 
         self._session = session = Session(self)
         session.open(frame.experiment, frame.scene.stream.dataset)
-        session.view = replace(of.view, controls=frozenset())
+        maximised = of.view.maximised if of.view.shown_rows <= ROWS.keys() else None
+        session.view = replace(of.view, controls=frozenset(), maximised=maximised)
         session.styles, session.followed, session.focus = list(of.styles), of.followed, -1
         self._board = board = Board(session)
         for chip in (*board.chips.values(), board.reference):

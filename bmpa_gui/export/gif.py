@@ -10,10 +10,9 @@ from PIL import GifImagePlugin, Image, ImageColor
 
 from bmpa.types import Progress
 
-FRAME_MILLISECONDS, LAST_MILLISECONDS = 120, 3000
+FRAME_MILLISECONDS, LAST_MILLISECONDS = 160, 3000
 _COLOURS = 127
 _UNCHANGED = _COLOURS  # the transparent index
-_TOLERANCE = 10  # of 255: a pixel that changes by less stays, which halves the file
 _SAMPLES = 6
 
 
@@ -33,22 +32,12 @@ class Reel:
         shown: NDArray[np.uint8] | None = None
         for index in range(len(self._frames)):
             progress(index / len(self._frames))
-            wanted = self._frame(index)
-            indices = self._indices(wanted, palette)
+            indices = self._indices(self._frame(index), palette)
             if shown is None:
-                shown, changed = indices, np.ones(indices.shape, bool)
                 header = self._paletted(indices, palette)
                 file.writelines(GifImagePlugin.getheader(header, info={"loop": 0})[0])
-            else:
-                changed = indices != shown
-                if index < len(self._frames) - 1:
-                    error = np.abs(
-                        palette[shown[changed]].astype(int) - np.asarray(wanted)[changed]
-                    )
-                    # An exact colour is always taken, so that nothing leaves a trail on the page.
-                    exact = indices[changed] < len(self._exact)
-                    changed[changed.copy()] = exact | (error.max(axis=1) > _TOLERANCE)
-                shown[changed] = indices[changed]
+            changed = np.ones(indices.shape, bool) if shown is None else indices != shown
+            shown = indices
             patch = self._paletted(np.where(changed, indices, _UNCHANGED), palette)
             box = Image.fromarray(changed).getbbox() or (0, 0, 1, 1)
             pause = LAST_MILLISECONDS if index == len(self._frames) - 1 else FRAME_MILLISECONDS

@@ -176,6 +176,8 @@ class _Engine(QPaintEngine):
 
     def _pen(self) -> QPen:
         pen = QPen(self.painter().pen())
+        if pen.brush().style() == Qt.BrushStyle.NoBrush:
+            pen.setStyle(Qt.PenStyle.NoPen)
         scale = 1 if pen.isCosmetic() else abs(self._place().determinant()) ** 0.5
         pen.setWidthF(pen.widthF() * scale or 1)
         pen.setCosmetic(False)

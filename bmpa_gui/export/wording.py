@@ -4,7 +4,14 @@ from bmpa.data.catalogue import CATALOGUE
 from bmpa.learners.params import GAMMA
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Lane
+from bmpa_gui.inspector.costs import CostChart
+from bmpa_gui.inspector.loss import LossChart
+from bmpa_gui.inspector.stage import Stage
 from bmpa_gui.playback.frames import Frame
+from bmpa_gui.playback.session import Session
+from bmpa_gui.playback.view import ROWS
+from bmpa_gui.views.captions import caption
+from bmpa_gui.views.chart import Chart
 
 _MOST_EVENTS = 4
 
@@ -41,9 +48,28 @@ def step_line(frame: Frame, lane: int | None = None) -> str:
     return f"step {own.step if own else frame.step:,} of {len(frame.scene.stream):,}"
 
 
-def axis_titles(row: str, frame: Frame, lane: int | None, metric: str) -> tuple[str, str]:
+def chart_caption(chart: Chart, row: str, frame: Frame, session: Session) -> tuple[str, str]:
+    """A title and a remark."""
+    title, remark = chart.accessibleName(), ""
+    if row in ROWS:
+        title, remark = caption(row, frame, session)
+        remark = remark.removeprefix("against examples seen").removeprefix("; ")
+    elif isinstance(stage := chart.parent(), Stage) and (telling := stage.heading.telling):
+        title, remark = telling.map_caption if chart is stage.map else telling.chart_caption
+        if chart is stage.map:
+            remark = f"{remark}. {telling.sentence}" if remark else telling.sentence
+    return title, remark[:1].upper() + remark[1:]
+
+
+def axis_titles(
+    chart: Chart, row: str, frame: Frame, lane: int | None, metric: str
+) -> tuple[str, str]:
     """Across and up; empty where the chart names its own axes, or has none."""
     own = None if lane is None else frame.lanes[lane].frame
+    if isinstance(chart, LossChart):
+        return "margin", "loss"
+    if isinstance(chart, CostChart):
+        return "stored examples, ranked", "cost"
     if row == "membership" and own and not own.stores:
         return "weight", "class"
     return {

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QMenu
 
 from bmpa.errors import BmpaError
 from bmpa.run import storage
@@ -17,12 +17,13 @@ from bmpa_gui.panels.widgets import ask
 from bmpa_gui.playback.frames import Frame, LaneFrame
 from bmpa_gui.playback.naming import lane_title
 from bmpa_gui.playback.task import Task
+from bmpa_gui.views.chart import Chart
 from bmpa_gui.window import MainWindow
 
 if TYPE_CHECKING:
     from bmpa_gui.export.sheet import Sheet
 
-Subject = tuple[QWidget, str, int | None]  # a chart, its row and its lane
+Subject = tuple[Chart, str, int | None]  # a chart, its row and its lane
 _ON_WHITE = "export/on_white"
 
 
@@ -43,12 +44,8 @@ class Exporting(QObject):
         commands.separate("File/Export")
         add("Trace as CSV…", partial(self._desk.at_rest, self._save_trace))
         add("Summary as CSV…", partial(self._desk.at_rest, self._save_summary))
-        commands.add(
-            "File", "Copy as command", partial(self._desk.at_rest, self._copy_command, False)
-        )
-        commands.add(
-            "File", "Copy as Python", partial(self._desk.at_rest, self._copy_python, False)
-        )
+        commands.add("File", "Copy as command", partial(self._desk.soon, self._copy_command))
+        commands.add("File", "Copy as Python", partial(self._desk.soon, self._copy_python))
         window.chart_menu.connect(self._fill_chart_menu)
 
     @property
@@ -70,7 +67,7 @@ class Exporting(QObject):
                 ]
                 self._desk.write(path, lambda draft, _: draft.write_bytes(encode(sheet)))
 
-        self._desk.at_rest(save)
+        self._desk.at_rest(save, self._page_is_complete)
 
     def copy_picture(self, subject: Subject | None = None) -> None:
         def copy(frame: Frame) -> None:
@@ -82,7 +79,7 @@ class Exporting(QObject):
             task.done.connect(lambda _: self.session.said.emit("Copied the picture."))
             self.session.work("Copying the picture", task)
 
-        self._desk.at_rest(copy)
+        self._desk.at_rest(copy, self._page_is_complete)
 
     def save_gif(self, path: str, then: Callable[[], object] | None = None) -> None:
         """The whole run, in the rows and the theme that are on screen now."""
@@ -95,7 +92,7 @@ class Exporting(QObject):
             film = Film(self.session, frame, self.window.board.size())
             self._desk.write(path, film.write, then=then).ended.connect(film.close)
 
-        self._desk.at_rest(film, False)
+        self._desk.soon(film)
 
     def _choose_gif(self) -> None:
         if path := self._desk.choose("Save the animation", "race", ".gif"):
@@ -104,7 +101,7 @@ class Exporting(QObject):
     def _toggle_white(self) -> None:
         self.window.settings.setValue(_ON_WHITE, "no" if self.on_white else "yes")
 
-    def _fill_chart_menu(self, menu: QMenu, chart: QWidget, row: str, lane: int | None) -> None:
+    def _fill_chart_menu(self, menu: QMenu, chart: Chart, row: str, lane: int | None) -> None:
         if self.window.run_in_view:
             subject = chart, row, lane
             menu.addSeparator()
@@ -113,13 +110,19 @@ class Exporting(QObject):
             menu.addAction("Save as SVG…", lambda: self.save_picture("svg", subject))
             menu.addSeparator()
 
+    def _page_is_complete(self, frame: Frame) -> bool:
+        from bmpa_gui.export.figures import is_complete
+
+        return is_complete(self.window.pages[self.window.page], frame)
+
     def _sheet(self, frame: Frame, subject: Subject | None) -> "Sheet":
-        from bmpa_gui.export.figures import chart_figure, only_chart, page_figure, posing
+        from bmpa_gui.export.figures import chart_figure, only_chart, page_figure
+        from bmpa_gui.export.posing import posing
 
         window, session = self.window, self.session
         page = window.pages[window.page]
         subject = subject or only_chart(page)
-        if subject and not subject[0].isVisible():
+        if not window.run_in_view or (subject and not subject[0].isVisible()):
             raise BmpaError("that chart is no longer shown")
         with posing(session, self.on_white):
             if subject:

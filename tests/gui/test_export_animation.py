@@ -1,0 +1,108 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+from PySide6.QtWidgets import QApplication
+
+from bmpa import DataSource, Experiment
+from bmpa_gui.export import film, gif
+from bmpa_gui.theme import theme
+from bmpa_gui.views.board import Board
+
+
+@pytest.fixture
+def short(app, monkeypatch):
+    """Few frames, and only the chart that has no measured times on it."""
+    monkeypatch.setattr(film, "MOST_FRAMES", 6)
+    app.session.show(maximised=("mistakes", None))
+    app.seek(123)
+    return app
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "out").mkdir()
+    return tmp_path / "out"
+
+
+def frames_of(file):
+    return [np.asarray(each.convert("RGB")) for each in ImageSequence.Iterator(Image.open(file))]
+
+
+def boards_on_their_own():
+    return [w for w in QApplication.topLevelWidgets() if isinstance(w, Board) and w.isVisible()]
+
+
+@pytest.mark.parametrize("length", [1, 2, 55, 56, 57, 5_000, 50_000_000])
+def test_the_frames_span_the_run_and_are_few(length):
+    steps = film.filmed_steps(length)
+    assert (steps[0], steps[-1]) == (1, length)
+    assert len(steps) == len(set(steps)) == min(length, film.MOST_FRAMES)
+
+
+def test_a_reel_plays_back_what_it_was_given():
+    given = np.full((4, 30, 60, 3), 255, np.uint8)
+    given[:, :5, :, 0] = np.arange(60) * 4
+    for index, frame in enumerate(given):
+        frame[10:20, 10 * min(index, 2) :][:, :10] = 0xD1, 0x49, 0x5B
+    reel = gif.Reel((60, 30), ["#ffffff", "#d1495b"])
+    for frame in given:
+        reel.add(Image.fromarray(frame))
+    reel.write(file := io.BytesIO(), lambda _: None)
+    played = np.array(frames_of(file))
+    assert np.array_equal(played[:, 5:], given[:, 5:])
+    assert abs(played.astype(int) - given).max() <= 8
+    assert (played[:, :5] == played[0, :5]).all()
+    image = Image.open(file)
+    assert image.info["loop"] == 0
+    assert [f.info["duration"] for f in ImageSequence.Iterator(image)] == [160, 160, 160, 3000]
+
+
+def test_the_user_keeps_their_place_and_cannot_spoil_it(short, folder):
+    exporting, session, finished = short.window.exporting, short.session, []
+    exporting.save_gif(str(folder / "calm.gif"), then=lambda: finished.append(True))
+    assert short.settle().step == 123 and finished
+    frames = frames_of(folder / "calm.gif")
+    assert len({frame.tobytes() for frame in frames}) == 6
+
+    exporting.save_gif(str(folder / "busy.gif"))
+    session.edit(budget=3)
+    session.remove_lane(0)
+    session.show(metric="windowed", maximised=None)
+    session.open(replace(session.experiment, data=DataSource("spirals", 200)))
+    short.settle()
+    assert np.array_equal(frames_of(folder / "busy.gif"), frames)
+    assert not boards_on_their_own()
+
+
+def test_cancel_leaves_the_old_file(short, folder):
+    (path := folder / "race.gif").write_bytes(b"old")
+    short.window.exporting.save_gif(str(path), then=pytest.fail)
+    short.until(lambda: len(list(folder.iterdir())) == 2)
+    short.window.status.cancel.click()
+    short.until(lambda: len(list(folder.iterdir())) == 1)
+    assert path.read_bytes() == b"old" and not boards_on_their_own()
+
+
+def test_closing_the_window_leaves_nothing_behind(short, folder):
+    short.window.exporting.save_gif(str(folder / "race.gif"))
+    short.until(lambda: list(folder.iterdir()))
+    short.window.close()
+    assert not list(folder.iterdir())
+
+
+def test_a_change_of_theme_is_not_filmed(short, folder):
+    short.window.exporting.save_gif(str(folder / "race.gif"))
+    theme.apply("light" if theme.is_dark else "dark")
+    short.settle()
+    assert "theme changed" in short.window.banner.words.text()
+    assert not list(folder.iterdir())
+
+
+def test_an_empty_drawing_is_refused(short, folder):
+    short.session.open(Experiment("drawing"))
+    short.settle()
+    short.window.exporting.save_gif(str(folder / "race.gif"))
+    assert "no examples" in short.window.banner.words.text()

@@ -1,0 +1,85 @@
+import csv
+import json
+import os
+import shlex
+
+import pytest
+from PySide6.QtGui import QGuiApplication
+
+from bmpa import Experiment
+from bmpa.cli.main import main
+from bmpa_gui.features import exporting
+from exports import answer_with
+
+
+def on_screen(frame):
+    return [int(state.frame.run.trace.mistakes[frame.step]) for state in frame.lanes]
+
+
+def read(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_the_tables_hold_the_numbers_on_screen(app, monkeypatch, tmp_path):
+    app.session.play()
+    app.until(lambda: app.session.step > 30)
+    summary = answer_with(monkeypatch, tmp_path / "summary.csv")
+    app.command("File/Export/Summary as CSV…")
+    frame = app.settle()
+    assert frame.step < 5000
+    assert [int(row["mistakes"]) for row in read(summary)] == on_screen(frame)
+    assert {int(row["examples"]) for row in read(summary)} == {frame.step}
+
+    trace = answer_with(monkeypatch, tmp_path / "trace.csv")
+    app.command("File/Export/Trace as CSV…")
+    app.session.edit(budget=5)  # too late to matter
+    app.settle()
+    rows = read(trace)
+    assert len(rows) == 3 * frame.step
+    counted = [sum(int(row["mistake"]) for row in rows if row["lane"] == n) for n in "123"]
+    assert counted == on_screen(frame)
+
+
+def test_before_the_first_step_there_is_nothing_to_save(app):
+    app.command("File/Export/Trace as CSV…")
+    assert "no results yet" in app.window.banner.words.text()
+
+
+def test_the_data_file_is_never_replaced(app, monkeypatch, tmp_path):
+    text = "a,b,label\n" + "".join(f"{i % 7},{i % 5},{'xy'[i % 2]}\n" for i in range(30))
+    (data := answer_with(monkeypatch, tmp_path / "data.csv")).write_text(text, encoding="utf-8")
+    app.session.open(Experiment(str(data)), step=10)
+    app.settle()
+    app.command("File/Export/Summary as CSV…")
+    app.settle()
+    assert "this experiment's data" in app.window.banner.words.text()
+    assert data.read_text(encoding="utf-8") == text
+
+
+@pytest.mark.parametrize("event", [False, True])
+def test_what_is_copied_runs_to_the_windows_numbers(app, event, monkeypatch, tmp_path, capsys):
+    session, asked = app.session, []
+    monkeypatch.setattr(exporting, "ask", lambda _, question, *__: asked.append(question) or "Save")
+    answer_with(monkeypatch, tmp_path / "saved")
+    session.edit(gamma=7.3, order="shuffle", seed=4)
+    session.set_lane(0, session.experiment.lanes[0].with_param("budget", 8))
+    app.seek(100)
+    if event:
+        session.interfere("outliers", 25)
+    expected = on_screen(app.play_to_end())
+
+    app.command("File/Copy as Python")
+    exec(QGuiApplication.clipboard().text(), scope := {})
+    assert [result.mistakes for result in scope["results"]] == expected
+
+    app.command("File/Copy as command")
+    assert len(asked) == event
+    found = []
+    for line in QGuiApplication.clipboard().text().splitlines():
+        capsys.readouterr()
+        words = [word.strip('"') for word in shlex.split(line, posix=os.name != "nt")]
+        assert main([*words[1:], "--json"]) == 0
+        printed = json.loads(capsys.readouterr().out)
+        found += [lane["mistakes"] for lane in printed.get("lanes", [printed])]
+    assert found == expected

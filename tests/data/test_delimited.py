@@ -75,6 +75,8 @@ SAME = {
     "pandas index": lambda s: numbered(s.text(), ","),
     "pandas index saved twice": lambda s: numbered(numbered(s.text(), "Unnamed: 0,"), ","),
     "pandas default names": lambda s: "0,1,2,3\n" + s.text(header=False),
+    "wavelengths for names": lambda s: "400,410,420,tree\n" + s.text(header=False),
+    "far from the left edge": lambda s: s.text(row=lambda row: [""] * 6 + list(row)),
     "r index": lambda s: numbered(s.text(), '"",', in_quotes),
     "r index without a corner": lambda s: numbered(s.text(), "", in_quotes),
     "index, no header": lambda s: numbered(s.text(), "").partition("\n")[2],
@@ -167,6 +169,7 @@ def test_a_refusal_keeps_the_guesses_that_led_to_it(read, sample):
         "width\theight\tmass\ttree\tnote\nc\tc\tcontinuous\td\tc\n\t\t\tclass\tmeta\n",
         "width\theight\tmass\ttree\tnote\nc\tc\tc\toak élm ash\tc\n\t\t\tclass\tignore\n",
         "Trees\nwidth\theight\tmass\ttree\tnote\nc\tc\tc\tdiscrete\tstring\n\t\t\t\t\n",
+        "width\theight\tmass\ttree\tnote\nc\tc\tc\td\ts\n\t\t\tclass\tseen\n",
         "C#width\theight\tmass\tcD#tree\tm#note\n",
     ],
 )

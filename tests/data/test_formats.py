@@ -11,6 +11,7 @@ import scipy.sparse
 from bmpa.data import limits
 from bmpa.data.dataset import DataSource
 from bmpa.data.loading import load, load_test
+from bmpa.data.readers import unpack
 from bmpa.data.report import Refusal
 from bmpa.errors import Cancelled
 
@@ -200,6 +201,16 @@ def test_the_size_limit_holds_after_unpacking(read, monkeypatch, pack):
     monkeypatch.setattr(limits, "MAX_BYTES", 10_000)
     with pytest.raises(Refusal, match="more than the limit"):
         read(pack(b"1.5,2\n" * 2000))
+
+
+def test_a_stream_heading_past_the_limit_is_refused_long_before_its_end(save, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_BYTES", 10_000_000)
+    monkeypatch.setattr(unpack, "_KEPT_ON_TRUST", 500_000)
+    monkeypatch.setattr(unpack, "_CHUNK", 100_000)
+    seen = []
+    with pytest.raises(Refusal, match="more than the limit"):
+        load(save(gzip.compress(b"1.5,2\n" * 100) * 40_000), progress=seen.append)
+    assert len(seen) < 20
 
 
 def test_a_folder_is_refused(tmp_path):

@@ -55,7 +55,8 @@ def _squared_distances(sample: Floats) -> Floats:
     sums = norms[:, None] + norms
     squares: Floats = sums - 2 * (centred @ centred.T)
     distinct: Bools = squares > 1e-12 * sums  # what is less is rounding
-    return squares[np.tri(len(sample), k=-1, dtype=bool) & distinct]
+    distinct &= np.tri(len(sample), k=-1, dtype=bool)
+    return squares[distinct]
 
 
 def _gamma_for(squares: Floats) -> float:

@@ -43,7 +43,7 @@ def loosely(name: str) -> str:
 def merge_slips(column: Column, reading: Reading) -> Column:
     """Count a rare "mild." as "Mild". Short names such as a and A, or Aa and AA, stay apart."""
     names = list(column.levels or ())
-    if not 1 < len(names) <= limits.MAX_CLASSES or column.kind != "unknown":
+    if not 1 < len(names) <= limits.MAX_CLASSES or column.kind == "ignored":
         return column
     counts = np.bincount(column.values[np.isfinite(column.values)].astype(int))
     usual: dict[str, int] = {}
@@ -52,7 +52,7 @@ def merge_slips(column: Column, reading: Reading) -> Column:
         if twin == i or len(names[i]) < 3:
             continue
         where, slip, name = f"In {quoted(column.name)}", quoted(names[i]), quoted(names[twin])
-        if 2 * counts[i] <= counts[twin]:
+        if 2 * counts[i] <= counts[twin] and column.kind != "category":
             reading.notes.append(
                 f"{where}, counted {slip} ({counted(counts[i], 'row')}) as {name}."
             )

@@ -74,7 +74,10 @@ def _guess(table: Table) -> tuple[int, int | None]:
         return last, None
     if not _class_count(columns[last]):
         return (last if is_label_name(columns[last].name) and not plane else first), None
-    return (first, last) if _first_stands_out(columns[first : last + 1]) else (last, first)
+    # An image ends in a corner, which is blank in all of them.
+    blank_end = not _is_text(columns[last]) and first == 0 and not columns[-1].values.any()
+    first_wins = blank_end or _first_stands_out(columns[first : last + 1])
+    return (first, last) if first_wins else (last, first)
 
 
 def _is_bystander(table: Table, index: int) -> bool:
@@ -89,12 +92,12 @@ def _first_stands_out(columns: list[Column]) -> bool:
     first, *middle, last = columns
     if _is_text(last):
         return False
-    counts = np.unique(last.values, return_counts=True)[1]
+    values = np.unique(last.values[np.isfinite(last.values)])
     if _is_text(first):
         like_the_rest = bool(middle) and all(_class_count(column) for column in middle[-5:])
-        return not any(map(_is_text, middle)) and (len(counts) > 2 or like_the_rest)
-    corner_pixel = len(middle) > 60 and counts.max() > 0.9 * counts.sum()
-    return corner_pixel or len(counts) > _FEW >= _class_count(first)
+        return not any(map(_is_text, middle)) and (len(values) > 2 or like_the_rest)
+    numbered = values[-1] - values[0] < len(values)
+    return len(values) > _FEW >= _class_count(first) and not numbered
 
 
 def _is_text(column: Column) -> bool:

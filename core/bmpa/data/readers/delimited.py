@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from bmpa.data import limits
 from bmpa.data.readers import orange
 from bmpa.data.readers.cells import decimal_mark, is_number, is_word
@@ -89,8 +91,8 @@ def _decimal(rows: list[Row], separator: str, decimal: str | None, reading: Read
 
 def _is_index(table: Table) -> bool:
     """Whether a first column without a name is what pandas and R put there."""
-    first = table.columns[0]
-    return first.levels is not None or bool((first.values % 1 == 0).all())
+    values = table.columns[0].values  # of text, its codes
+    return bool(np.isfinite(values).all() and not (values % 1).any())
 
 
 def _split(lines: Iterator[str], first: int, separator: str) -> Iterator[tuple[Row, int]]:

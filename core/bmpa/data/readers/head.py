@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_high
 from typing import NamedTuple
 
 from bmpa.data.labels import is_label_name
@@ -56,10 +58,11 @@ def find_head(rows: list[Row], header: bool | None, spaced: bool) -> Head:
     body = body_of(rows)
     width = max(row.extent for row in body)
     numeric = [i for i in range(width) if _holds_numbers([row.cells[i] for row in body])]
-    first = next((i for i, row in enumerate(rows) if _is_data(row, width, numeric)), None)
+    usual = median_high(row.filled for row in body)
+    first = next((i for i, row in enumerate(rows) if _is_data(row, width, usual, numeric)), None)
     if first is None:
         first = rows.index(body[0])
-    candidates = [i for i in range(first) if _could_name(rows[i], body, width)]
+    candidates = [i for i in range(first) if _could_name(rows[i], body, width, usual)]
     plain = [i for i in candidates if not rows[i].is_comment]
 
     at = None
@@ -99,8 +102,8 @@ def _is_nearly_data(row: Row, body: list[Row]) -> bool:
     return is_number(row.cells[0]) or _is_faulty(row, body)
 
 
-def _is_data(row: Row, width: int, numeric: list[int]) -> bool:
-    if row.is_comment or len(row.cells) < width or row.filled <= width / 2:
+def _is_data(row: Row, width: int, usual: int, numeric: list[int]) -> bool:
+    if row.is_comment or len(row.cells) < width or row.filled <= usual / 2:
         return False
     return not any(is_word(row.cells[i]) for i in numeric)
 
@@ -112,10 +115,10 @@ def _uncommented(row: Row, width: int) -> list[str]:
     return [first, *row.cells[1:]] if first else row.cells[1:]
 
 
-def _could_name(row: Row, body: list[Row], width: int) -> bool:
+def _could_name(row: Row, body: list[Row], width: int, usual: int) -> bool:
     names = Row(row.line, _names(row, body, width))
     fits = width <= len(names.cells) <= len(body[0].cells)
-    return fits and names.filled >= max(width / 2, min(width - 1, 2)) and not _is_faulty(row, body)
+    return fits and names.filled >= max(usual / 2, min(usual - 1, 2)) and not _is_faulty(row, body)
 
 
 def _is_faulty(row: Row, body: list[Row]) -> bool:
@@ -160,8 +163,18 @@ def _names_despite_looks(rows: list[Row], numeric: list[int]) -> bool:
     unique = [i for i in texts if top[i].strip() not in others[i]]
     if any(is_label_name(top[i]) for i in unique):
         return True
+    if _are_years_or_the_like(numbers) and any(len(others[i]) <= len(rest) / 3 for i in unique):
+        return True
     repeating = [i for i in texts if len(others[i]) < len(rest)]
     return not numeric and sum(i in unique for i in repeating) >= len(repeating) * 0.75
+
+
+def _are_years_or_the_like(numbers: list[str]) -> bool:
+    """Whole numbers that rise in equal steps, as years and wavelengths do."""
+    if not all(number.isdecimal() and 2 < len(number) < 7 for number in numbers):
+        return False
+    steps = {int(b) - int(a) for a, b in pairwise(numbers)}
+    return len(steps) == 1 and min(steps) > 0
 
 
 def _refuse_misfit_header(above: Row, first: Row) -> None:

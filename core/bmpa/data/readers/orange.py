@@ -73,4 +73,5 @@ def _types_row(rows: list[Row]) -> int | None:
 def _flags(row: Row) -> list[list[str]]:
     """The words in each cell; none if the row of flags was blank, and this is one of data."""
     flags = [re.split(r"(?<!\\) +", cell.strip()) if cell.strip() else [] for cell in row.cells]
-    return flags if all(_FLAG.fullmatch(word) for words in flags for word in words) else []
+    declares = ["class"] in flags and not any(map(is_number, row.cells))
+    return flags if declares or all(_FLAG.fullmatch(w) for words in flags for w in words) else []

@@ -119,7 +119,8 @@ def _parse_regular(block: bytes, count: int, dialect: Dialect) -> Any:
     probe = next((i for i in range(width) if i not in dialect.text_columns), 0)
     if frame[probe].dtype.kind not in "iuf" and (frame[probe] == dialect.names[probe]).any():
         return None  # the header again, where two files were joined
-    if not frame[width - 1].hasnans:
+    last = frame[width - 1].to_numpy()
+    if (last == last).all():  # no NaN; on text this is faster than pandas' own check
         return frame
     # A gap in the last column may be a short row, or a row of bare separators.
     counted_out = block.count(separator.encode()) == count * (frame.shape[1] - 1)

@@ -21,6 +21,7 @@ from bmpa.errors import BmpaError, Cancelled
 
 _CHUNK = 1 << 22
 _KEPT_ON_TRUST = 1 << 28  # a stream that unpacks to more is measured before it is kept
+_BENEFIT_OF_DOUBT = 0.85  # the rest of a stream may be less compressed than its start
 _MAX_LAYERS = 3
 _COMPRESSIONS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     rb"\x1f\x8b": gzip.open,
@@ -66,7 +67,7 @@ def unpack(content: bytes, reading: Reading) -> bytes:
     for _ in range(_MAX_LAYERS + 1):
         opener = next((o for magic, o in _COMPRESSIONS.items() if re.match(magic, content)), None)
         if opener:
-            content = _decompress(content, opener, reading)
+            content = _decompress(content, opener, reading, foresee=True)
         elif zip_kind(content) == "archive":
             content = _member(content, reading)
         else:
@@ -92,12 +93,19 @@ def zip_kind(content: bytes) -> str | None:
     return "npz" if names and all(name.endswith(".npy") for name in names) else "archive"
 
 
-def _decompress(content: bytes, opener: Callable[[io.BytesIO], Any], reading: Reading) -> bytes:
+def _decompress(
+    content: bytes, opener: Callable[[io.BytesIO], Any], reading: Reading, foresee: bool
+) -> bytes:
+    """With `foresee`, a stream that is plainly heading past the limit is refused early."""
+
     def chunks() -> Iterator[bytes]:
         packed = io.BytesIO(content)
         with damage_reported("compressed file"), opener(packed) as stream:
             while chunk := stream.read(_CHUNK):
-                reading.advance(packed.tell() / len(content))
+                done = packed.tell() / len(content)
+                reading.advance(done)
+                if foresee and stream.tell() > _KEPT_ON_TRUST:
+                    limits.check_bytes(int(_BENEFIT_OF_DOUBT * stream.tell() / done))
                 yield chunk
 
     kept, size = [], 0
@@ -132,7 +140,7 @@ def _member(content: bytes, reading: Reading) -> bytes:
             name = names[pick(reading.options.sheet, names, "file in the archive")]
             reading.options = replace(reading.options, sheet=None)
         reading.found(sheet=name)
-    return _decompress(content, partial(_open_member, name), reading)
+    return _decompress(content, partial(_open_member, name), reading, foresee=False)
 
 
 def _open_member(name: str, packed: io.BytesIO) -> Any:

@@ -140,9 +140,8 @@ def main() -> None:
             import resource
 
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-            print(
-                f"| peak memory | {peak / (1e6 if sys.platform == 'darwin' else 1e6 / 1024):.0f} MB |"
-            )
+            peak *= 1 if sys.platform == "darwin" else 1024
+            print(f"| peak memory | {peak / 1e6:.0f} MB |")
         window.close()
 
 

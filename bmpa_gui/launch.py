@@ -17,6 +17,8 @@ from bmpa.data.dataset import Dataset, DataSource
 from bmpa.data.loading import load
 from bmpa.errors import BmpaError
 from bmpa.files import replacing
+from bmpa.lessons.reading import read_lesson
+from bmpa.lessons.shelf import find_lesson
 from bmpa.run import storage
 from bmpa.run.experiment import Experiment, is_file
 from bmpa.run.storage import Document
@@ -66,6 +68,8 @@ def launch(args: argparse.Namespace) -> int:
 def _document(args: argparse.Namespace) -> Document | None:
     """What to open, checked as far as can be without loading data. None: the opening example."""
     opening = opening_experiment()
+    if args.lesson:
+        read_lesson(find_lesson(args.lesson))
     kind = args.data and args.data not in CATALOGUE and storage.stored_format(args.data)
     if kind == storage.FORMAT:
         document = storage.open_document(args.data)

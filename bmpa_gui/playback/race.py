@@ -22,7 +22,7 @@ class Race:
         self.scene = _scene(request, before, progress)
         stream = self.scene.stream
         self.experiment = experiment = request.experiment
-        self.advice = (
+        self.advice = stream.test_notes + (
             ()
             if self.scene.is_drawing
             else warnings_for(

@@ -103,3 +103,12 @@ def test_list_names_every_learner_parameter_and_data_set(capsys):
     listing = capsys.readouterr().out
     params = [param.name for spec in LEARNERS.values() for param in spec.params]
     assert [name for name in (*LEARNERS, *CATALOGUE, *params) if name not in listing] == []
+
+
+def test_gaps_filled_in_a_test_file_are_said(capsys, tmp_path):
+    (tmp_path / "test.csv").write_text("length;kind;width;mass\n3;fern;;50\n5;reed;2;70\n", "utf-8")
+    flags = ["--label", "kind", "--test", str(tmp_path / "test.csv")]
+    assert main(["run", str(FIXTURES / "plants.csv"), *flags]) == 0
+    printed = capsys.readouterr()
+    assert "held-out error" in printed.out
+    assert "In test.csv" in printed.err

@@ -141,9 +141,11 @@ def test_a_broken_file_leaves_the_open_experiment_alone(app, tmp_path):
     assert (app.settle().experiment, app.session.step) == (before, 300)
 
 
-def test_a_dropped_file_is_previewed_opened_and_tuned(app, accepting_imports):
+def test_a_dropped_file_is_previewed_opened_and_tuned(app, accepting_imports, tmp_path):
+    text = (FIXTURES / "plants.csv").read_text(encoding="utf-8").replace("kind", "class")
+    (tmp_path / "plants.csv").write_text(text, encoding="utf-8")
     data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(FIXTURES / "plants.csv")])
+    data.setUrls([QUrl.fromLocalFile(tmp_path / "plants.csv")])
     none = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
     app.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *none))
     app.until(lambda: app.session.experiment.data.name.endswith("plants.csv"))

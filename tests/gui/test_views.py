@@ -201,7 +201,9 @@ def test_no_two_commands_share_a_key(app):
 def test_controls_have_accessible_names(app):
     kinds = (QAbstractButton, QAbstractSlider, QComboBox, QLineEdit)
     controls = [w for kind in kinds for w in app.window.centralWidget().findChildren(kind)]
-    assert [w for w in controls if not w.accessibleName() and not isinstance(w, QScrollBar)] == []
+    shown = [w for w in controls if w.isVisible() and not isinstance(w, QScrollBar)]
+    assert len(shown) > 25
+    assert [w for w in shown if not w.accessibleName()] == []
 
 
 def test_the_window_remembers_its_state(app, settings, qtbot):

@@ -85,7 +85,7 @@ def refuse_to_overwrite(output: str | None, inputs: list[str | None]) -> None:
 
 def _print_notes(stream: Stream, document: Document) -> None:
     dataset, experiment = stream.dataset, stream.experiment
-    notes = list(dataset.notes)
+    notes = [*dataset.notes, *stream.test_notes]
     if document.fingerprint and document.fingerprint != dataset.fingerprint:
         notes.append(f"{dataset.name} has changed since this experiment was saved.")
     if is_file(experiment.data):

@@ -10,8 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from bmpa.cli.console import progress_bar, table
-from bmpa.cli.run import document_for as document_for
-from bmpa.cli.run import refuse_to_overwrite as refuse_to_overwrite
+from bmpa.cli.run import document_for, refuse_to_overwrite
 from bmpa.cli.setup_flags import add_setup_flags, apply_setup_flags
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import ReadOptions

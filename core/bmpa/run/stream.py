@@ -8,7 +8,7 @@ import numpy as np
 from bmpa.data import loading
 from bmpa.data.dataset import Dataset
 from bmpa.data.generators import fresh_points
-from bmpa.data.scaling import fit_scaling
+from bmpa.data.scaling import Scaling, fit_scaling
 from bmpa.errors import BmpaError
 from bmpa.run.experiment import Event, Experiment
 from bmpa.types import Floats, Ints, Progress
@@ -26,7 +26,9 @@ class Stream:
     y: Ints
     calm_x: Floats  # x without the events: defaults come from it, so events cannot alter the past
     calm_y: Ints
+    scaling: Scaling
     fixed_held_out: tuple[Floats, Ints] | None
+    test_notes: tuple[str, ...]  # on how the test file was read
 
     def __len__(self) -> int:
         return len(self.y)
@@ -42,7 +44,7 @@ class Stream:
             return self.fixed_held_out
         at = self._calm_step(max(step - 1, 0)) % len(self.dataset.y) / len(self.dataset.y)
         x, y = fresh_points(experiment.data.name, len(self.fixed_held_out[1]), experiment.seed, at)
-        return fit_scaling(str(experiment.scale), self.dataset.x)(x), y
+        return self.scaling(x), y
 
     def _calm_step(self, step: int) -> int:
         """`step`, not counting the examples that events inserted."""
@@ -110,9 +112,11 @@ def open_stream(
     scaling = fit_scaling(str(experiment.scale), dataset.x)
     rows = np.arange(len(dataset.y))
     held_out = None
+    notes: tuple[str, ...] = ()
     if experiment.test is not None:
         test = loading.load_test(experiment.test, dataset, progress)
         held_out = scaling(test.x), test.y
+        notes = tuple(f"In {test.name}: {note}" for note in test.notes)
     elif experiment.holdout and experiment.is_generated:
         count = min(MOST_FRESH_POINTS, max(1, round(experiment.holdout * len(rows))))
         x, y = fresh_points(experiment.data.name, count, experiment.seed, 0.0)
@@ -130,7 +134,7 @@ def open_stream(
     _check_size(len(rows) * experiment.passes, dataset.x.shape[1])
     rows = np.tile(rows, experiment.passes)[: experiment.limit]
     x, y = scaling(dataset.x[rows]), dataset.y[rows]
-    return Stream(experiment, dataset, x, y, x, y, held_out).with_events(experiment)
+    return Stream(experiment, dataset, x, y, x, y, scaling, held_out, notes).with_events(experiment)
 
 
 def _check_size(rows: int, features: int) -> None:

@@ -4,7 +4,6 @@ import os
 import re
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer
@@ -101,9 +100,11 @@ class Desk(QObject):
         ]
 
         def work(progress: Progress) -> None:
+            from bmpa.cli.run import refuse_to_overwrite
+
             self._writers.add(threading.current_thread())
             try:
-                _refuse_to_replace(path, inputs)
+                refuse_to_overwrite(path, [*inputs])
                 with replacing(path) as draft:
                     fill(draft, progress)
                     progress(1)
@@ -127,10 +128,3 @@ def _is_level(frame: Frame) -> bool:
     return not frame.searching and all(
         state.problem or (state.frame and state.frame.step == frame.step) for state in frame.lanes
     )
-
-
-def _refuse_to_replace(path: str, inputs: list[str]) -> None:
-    for name in inputs:
-        with suppress(OSError):
-            if os.path.samefile(name, path):
-                raise BmpaError(f"{path} is this experiment's data; save under another name")

@@ -83,7 +83,7 @@ def as_svg(sheet: Sheet) -> bytes:
 def _shape(shape: Shape) -> Element:
     path, pen, brush = shape
     parts = (path.elementAt(index) for index in range(path.elementCount()))
-    outline = "".join(f"{_VERBS.get(p.type, ' ')}{_number(p.x)} {_number(p.y)}" for p in parts)  # type: ignore[attr-defined]
+    outline = "".join(f"{_VERBS.get(p.type, ' ')}{_number(p.x)} {_number(p.y)}" for p in parts)
     style = {"fill": "none"}
     if brush.style() != Qt.BrushStyle.NoBrush:
         style = _paint("fill", brush.color())

@@ -20,12 +20,11 @@ from bmpa_gui.views import ink
 from bmpa_gui.views.board import Board
 from bmpa_gui.views.chart import Chart
 from bmpa_gui.views.membership import MembershipChart
+from bmpa_gui.views.mistakes import MistakeChart
 from bmpa_gui.views.plane import PlaneChart
 from bmpa_gui.views.time_chart import TimeChart
 
 _MARGIN = 12
-_ALONE = {"mistakes": (700, 340), "model": (460, 440), "confusion": (440, 400)}
-_WIDE = (560, 280)
 _ON_BOARD = {"mistakes": 250, "model": 315, "membership": 145, "error": 165, "confusion": 205}
 _STEP_PAGE = QSize(1200, 700)
 
@@ -58,13 +57,17 @@ def chart_figure(chart: Chart, row: str, lane: int | None, frame: Frame, session
     size = _chart_size(chart, row) * theme.scale
     if lane is not None:
         title += f" · {lane_title(frame.experiment.lanes[lane])}"
-    across, up = axis_titles(chart, row, frame, lane, session.view.metric)
+    across, up = axis_titles(chart, row, session.view.metric)
     line, left = ink.line_height(), _MARGIN + round(ink.line_height()) * bool(up)
     sheet = Sheet(left + size.width() + _MARGIN, 0, theme.colours.surface, title)
     y = _paragraph(sheet, _MARGIN - 2, title, theme.colours.text, 1.1, bold=True)
     y = _paragraph(sheet, y, remark, theme.colours.muted, gap="; " if "○" in remark else " ")
     box = QRectF(left, round(y) + 6, size.width(), size.height())
-    with resized(chart, size):
+    with ExitStack() as undo:
+        if isinstance(chart, TimeChart) and not chart.plotItem.getAxis("bottom").isVisible():
+            undo.callback(chart.plotItem.hideAxis, "bottom")  # on the board it shares another's
+            chart.plotItem.showAxis("bottom")
+        undo.enter_context(resized(chart, size))
         copy_widgets(sheet, chart, box.topLeft(), box)
         plot = chart.box.sceneBoundingRect().translated(box.topLeft())
         if isinstance(chart, TimeChart):
@@ -78,7 +81,7 @@ def chart_figure(chart: Chart, row: str, lane: int | None, frame: Frame, session
         painter.rotate(-90)
         ink.text(painter, QRectF(0, 0, plot.height(), line), up, colour, centred)
     y = box.bottom() + line * bool(across) + 5
-    if isinstance(chart, PlaneChart) or (isinstance(chart, MembershipChart) and up == "slot"):
+    if isinstance(chart, PlaneChart | MembershipChart):
         y = _legend(sheet, y, frame.scene.stream.classes)
     return _signed(sheet, y, frame, lane)
 
@@ -105,7 +108,13 @@ def page_figure(page: QWidget, name: str, frame: Frame, session: Session) -> She
 def _chart_size(chart: Chart, row: str) -> QSize:
     if isinstance(chart, RowsChart):
         return QSize(460, min(max(32 * len(chart.rows), 90), 400))
-    return QSize(*_ALONE.get("model" if isinstance(chart, PlaneChart) else row, _WIDE))
+    if isinstance(chart, PlaneChart):
+        shape = chart.extent.height / chart.extent.width if chart.equal_axes else 0.8
+        return QSize(460, round(460 * min(max(shape, 0.4), 1)))
+    if isinstance(chart, MistakeChart):  # its curves' names get at most a third of it
+        names = (ink.text_width(f"{s.title}  00.0 %", bold=True) for s in chart.series if s.symbol)
+        return QSize(max(700, round(3 * max(names, default=0) / theme.scale) + 130), 340)
+    return QSize(440, 400) if row == "confusion" else QSize(560, 280)
 
 
 def _board_size(session: Session) -> QSize:

@@ -21,7 +21,7 @@ from bmpa_gui.theme import theme
 from bmpa_gui.views import ink
 from bmpa_gui.views.board import Board
 
-MOST_FRAMES = 56
+MOST_FRAMES = 50
 _SMALLEST, _LARGEST = QSize(720, 480), QSize(1280, 860)
 _FILMING = 0.75  # its share of the work
 

@@ -10,7 +10,7 @@ from PIL import GifImagePlugin, Image, ImageColor
 
 from bmpa.types import Progress
 
-FRAME_MILLISECONDS, LAST_MILLISECONDS = 160, 3000
+FRAME_MILLISECONDS, LAST_MILLISECONDS = 180, 3000
 _COLOURS = 127
 _UNCHANGED = _COLOURS  # the transparent index
 _SAMPLES = 6

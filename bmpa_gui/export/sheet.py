@@ -1,6 +1,6 @@
 """A sheet remembers what is painted on it, to be encoded later and on any thread.
 
-Qt's own recorders keep the charts' pens cosmetic, which makes hairlines of them when enlarged.
+Qt's own recorders keep the curves' pens cosmetic, which makes hairlines of them when enlarged.
 """
 
 import re
@@ -142,7 +142,7 @@ class _Engine(QPaintEngine):
         path, pen, place = QPainterPath(), self._pen(), self._place()
         path.setFillRule(Qt.FillRule.WindingFill)
         size = pen.widthF()
-        for point in map(place.map, points):
+        for point in (place.map(QPointF(each)) for each in points):
             path.addRect(point.x() - size / 2, point.y() - size / 2, size, size)
         self._add(Shape(path, QPen(Qt.PenStyle.NoPen), pen.brush()), True)
 

@@ -12,6 +12,7 @@ from bmpa_gui.playback.session import Session
 from bmpa_gui.playback.view import ROWS
 from bmpa_gui.views.captions import caption
 from bmpa_gui.views.chart import Chart
+from bmpa_gui.views.membership import MembershipChart
 
 _MOST_EVENTS = 4
 
@@ -37,7 +38,8 @@ def setup_line(frame: Frame, lane: int | None = None) -> str:
     if experiment.passes > 1:
         parts.append(f"{experiment.passes} passes")
     parts.append(f"seed {experiment.seed}")
-    events = [f"at {e.step:,}: {e}" for e in experiment.events if e.step <= frame.step]
+    felt = experiment.events if _shared("budget", lanes) else experiment.stream_events
+    events = [f"at {e.step:,}: {e}" for e in felt if e.step <= frame.step]
     return " · ".join(
         parts + (events if len(events) <= _MOST_EVENTS else [f"{len(events)} events"])
     )
@@ -51,7 +53,9 @@ def step_line(frame: Frame, lane: int | None = None) -> str:
 def chart_caption(chart: Chart, row: str, frame: Frame, session: Session) -> tuple[str, str]:
     """A title and a remark."""
     title, remark = chart.accessibleName(), ""
-    if row in ROWS:
+    if _shows_weights(chart):
+        title = "Weights"
+    elif row in ROWS:
         title, remark = caption(row, frame, session)
         remark = remark.removeprefix("against examples seen").removeprefix("; ")
     elif isinstance(stage := chart.parent(), Stage) and (telling := stage.heading.telling):
@@ -61,23 +65,24 @@ def chart_caption(chart: Chart, row: str, frame: Frame, session: Session) -> tup
     return title, remark[:1].upper() + remark[1:]
 
 
-def axis_titles(
-    chart: Chart, row: str, frame: Frame, lane: int | None, metric: str
-) -> tuple[str, str]:
+def axis_titles(chart: Chart, row: str, metric: str) -> tuple[str, str]:
     """Across and up; empty where the chart names its own axes, or has none."""
-    own = None if lane is None else frame.lanes[lane].frame
     if isinstance(chart, LossChart):
         return "margin", "loss"
     if isinstance(chart, CostChart):
         return "stored examples, ranked", "cost"
-    if row == "membership" and own and not own.stores:
-        return "weight", "class"
+    if _shows_weights(chart):
+        return "feature", "class"
     return {
         "mistakes": ("examples seen", "error rate" if metric == "holdout" else "mistake rate"),
         "membership": ("examples seen", "slot"),
         "error": ("examples seen", "distance in kernel space"),
         "confusion": ("predicted class", "true class"),
     }.get(row, ("", ""))
+
+
+def _shows_weights(chart: Chart) -> bool:
+    return isinstance(chart, MembershipChart) and chart.lane is not None and not chart.lane.stores
 
 
 def _shared(name: str, lanes: tuple[Lane, ...]) -> bool:

@@ -35,7 +35,7 @@ def boards_on_their_own():
     return [w for w in QApplication.topLevelWidgets() if isinstance(w, Board) and w.isVisible()]
 
 
-@pytest.mark.parametrize("length", [1, 2, 55, 56, 57, 5_000, 50_000_000])
+@pytest.mark.parametrize("length", [1, 2, 49, 50, 51, 5_000, 50_000_000])
 def test_the_frames_span_the_run_and_are_few(length):
     steps = film.filmed_steps(length)
     assert (steps[0], steps[-1]) == (1, length)
@@ -57,7 +57,7 @@ def test_a_reel_plays_back_what_it_was_given():
     assert (played[:, :5] == played[0, :5]).all()
     image = Image.open(file)
     assert image.info["loop"] == 0
-    assert [f.info["duration"] for f in ImageSequence.Iterator(image)] == [160, 160, 160, 3000]
+    assert [f.info["duration"] for f in ImageSequence.Iterator(image)] == [180, 180, 180, 3000]
 
 
 def test_the_user_keeps_their_place_and_cannot_spoil_it(short, folder):

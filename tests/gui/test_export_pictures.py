@@ -47,7 +47,7 @@ def test_a_chart_says_what_it_shows(app, save):
     charts = app.window.board.columns[1].charts
     for row, wanted in {
         "model": {"The model · Smallest weight", "Class", "A", "B", "C"},
-        "membership": {"Who is stored · Smallest weight", "examples seen", "slot"},
+        "membership": {"Who is stored · Smallest weight", "examples seen", "slot", "300"},
         "error": {"Projection error · Smallest weight", "examples seen"},
         "confusion": {"Confusion matrix · Smallest weight", "true class", "predicted class"},
     }.items():

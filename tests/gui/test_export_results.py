@@ -53,7 +53,7 @@ def test_the_data_file_is_never_replaced(app, monkeypatch, tmp_path):
     app.settle()
     app.command("File/Export/Summary as CSV…")
     app.settle()
-    assert "this experiment's data" in app.window.banner.words.text()
+    assert "an input of this run" in app.window.banner.words.text()
     assert data.read_text(encoding="utf-8") == text
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields, is_dataclass, replace
 from numbers import Integral, Real
 from typing import NamedTuple
@@ -54,7 +54,7 @@ def as_command(
     else:
         lines = [_arguments(experiment, (lane,)) for lane in lanes]
         description = "a command for each lane, as their settings differ"
-    quote = shlex.quote
+    quote: Callable[[str], str] = shlex.quote
     if windows:
         quote = _for_windows
         if any(_EXPANDED.search(word) for line in lines for word in line):

@@ -18,10 +18,10 @@ class Asker(QObject):
         self._task: Task | None = None
         self._run: Run | None = None
 
-    def ask(self, lane: LaneFrame, work: Callable[[], object]) -> None:
-        """Does nothing while this lane is still busy with the last question."""
+    def ask(self, lane: LaneFrame, work: Callable[[], object]) -> bool:
+        """False, and nothing is asked, while this lane is still busy with the last question."""
         if self._task and self._run is lane.run:
-            return
+            return False
         self.cancel()  # a lane that has been replaced never answers
         task = Task(lambda _: work(), self)
         self._task, self._run = task, lane.run
@@ -29,6 +29,7 @@ class Asker(QObject):
         task.done.connect(self.answered)
         task.failed.connect(self.failed)
         task.start(lane.runner)
+        return True
 
     def cancel(self) -> None:
         if self._task:

@@ -10,11 +10,12 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bmpa.types import Progress
-from bmpa_gui.inspector.story import Formula
+from bmpa_gui.inspector.story import GLOSSARY, Formula
+from bmpa_gui.panels.widgets import tip
 from bmpa_gui.theme import theme
 
 _INK, _EM = "#010203", 24  # what is typeset is recoloured and scaled when painted
-_ROWS = (1.6, 2.5)  # their heights in ems; the second has room for a fraction
+_ROWS = (1.7, 2.5)  # their heights in ems; the second has room for a fraction
 _GAP = 0.2
 _one_at_a_time = threading.Lock()  # the typesetter's fonts are shared
 
@@ -31,10 +32,11 @@ def typeset(pieces: Iterable[str], progress: Progress) -> dict[str, str]:
 
 @lru_cache(maxsize=256)
 def _svg(latex: str) -> str:
-    import ziamath
+    from ziamath.config import config
+    from ziamath.zmath import Latex
 
-    ziamath.config.svg2 = False  # Qt draws no <symbol>
-    return str(ziamath.Latex(latex, size=_EM, color=_INK).svg())
+    config.svg2 = False  # Qt draws no <symbol>
+    return str(Latex(latex, size=_EM, color=_INK).svg())
 
 
 class Formulas(QWidget):
@@ -47,6 +49,7 @@ class Formulas(QWidget):
         self._svgs: dict[str, str] = {}
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setAccessibleName("Formulas")
+        self.setToolTip(tip(GLOSSARY))
 
     @property
     def missing(self) -> list[str]:

@@ -1,5 +1,7 @@
 """The hinge loss against the margin, with this example on it before and after the update."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
@@ -14,15 +16,18 @@ from bmpa_gui.views.chart import Chart, round_ticks
 class LossChart(Chart):
     def __init__(self) -> None:
         self.margins: list[float] = []  # before, and after if the update moved it
-        self.label = 0
+        self.label, self.afterwards = 0, ""
         super().__init__("Loss against margin")
         self.restyle()
 
-    def show_step(self, workings: Workings) -> None:
+    def show_step(self, workings: Workings, classes: Sequence[str]) -> None:
         update, verdict = workings.update, workings.verdict
         self.margins = [] if verdict.rival is None else [verdict.margin]
         if update and update.tau:
             self.margins.append(update.verdict.margin)
+            rival = update.verdict.rival  # a third class may now be the closest
+            same = rival is None or rival == verdict.rival
+            self.afterwards = "after" if same else f"after: new rival {classes[rival or 0][:10]}"
         self.label, self.message = workings.label, "" if self.margins else "One class: no margin."
         for side in ("left", "bottom"):
             self.plotItem.showAxis(side, bool(self.margins))
@@ -69,7 +74,7 @@ class LossChart(Chart):
             painter.drawLine(before, end)
             ink.marker(painter, end, symbol, theme.px(9), colour)
             if (end - before).manhattanLength() > 3 * line:
-                self._name(painter, end, "after")
+                self._name(painter, end, self.afterwards)
         ink.marker(painter, before, symbol, theme.px(10), colour)
         ink.ring(painter, before, theme.px(8), colours.text)
         self._name(painter, before, f"ℓ = {number(max(0, 1 - self.margins[0]))}", below=True)
@@ -80,6 +85,6 @@ class LossChart(Chart):
         if below and self.margins[0] < 1:  # under the slope, clear of the line and the headings
             box.moveTopRight(at + QPointF(-gap, -line * 0.3))
             if box.left() < 3:
-                box.moveTopLeft(QPointF(3, at.y() + gap))
+                box.moveTopLeft(at + QPointF(1.5 * gap, -line * 0.7))
         box.moveRight(min(box.right(), self.area.right() - 2))
         ink.text(painter, box, words, theme.colours.text, size=0.82)

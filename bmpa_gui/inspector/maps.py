@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
 from bmpa.types import Floats
 from bmpa_gui.colours import class_colour, class_symbol
@@ -20,6 +20,7 @@ from bmpa_gui.views.lane_chart import LanePicture, Scales
 from bmpa_gui.views.model import ModelChart
 
 _FAINTEST = 0.03  # of the largest change in the scores
+_CROWD = 60  # more stored examples than this are paled, so that the step's own stand out
 
 
 class StepMap(ModelChart):
@@ -35,18 +36,18 @@ class StepMap(ModelChart):
     def show_stage(self, opened: OpenStep, stage: StageMap) -> None:
         self.opened, self.stage = opened, stage
         look = opened.lane.look._replace(followed=self.session.followed)
-        stores = opened.lane.stores or not stage.portrait.kind.startswith("templates")
-        close_up = stage.arriving and stage is opened.maps[0]
+        close_up = stage.portrait.kind == "templates" and stage is opened.maps[0]
         lane = replace(
             opened.lane,
             portrait=stage.portrait,
             support_size=stage.support_size,
             look=look,
-            stores=stores or close_up,
+            stores=opened.lane.stores or close_up,  # else it says that none are stored
         )
         frame = opened.frame
         if stage.moved is not None and frame.scene.is_plane:
             frame = replace(frame, cloud=[])
+        self._markers.setOpacity(0.3 if len(stage.portrait.ids) > _CROWD else 1.0)
         self.show_lane(LanePicture(frame, lane, 0, Scales()))
 
     def paint_under(self, painter: QPainter) -> None:
@@ -70,8 +71,8 @@ class StepMap(ModelChart):
         if opened is None or stage is None:
             return
         painter.setClipRect(self.area, ink.INTERSECT)
-        if stage.portrait.kind == "gallery" and stage.heirs:
-            self._single_out_heirs(painter, stage)
+        if stage.singled_out is not None:
+            self._single_out(painter, stage.singled_out, stage.portrait.removed_place)
         if stage.portrait.removed_place is not None:
             source = self.to_pixel(*stage.portrait.removed_place)
             for heir, share in stage.heirs:
@@ -87,8 +88,12 @@ class StepMap(ModelChart):
         at = self.to_pixel(*scene.place(scene.stream.x[workings.example]))
         if stage.arriving:
             ink.ring(painter, at, theme.px(9), text)
-            label = workings.label
-            ink.marker(painter, at, class_symbol(label), theme.px(9), class_colour(label))
+        crowded = len(stage.portrait.ids) > _CROWD
+        vivid = [workings.example] * (stage.arriving or crowded)
+        for example in vivid + [heir for heir, _ in stage.heirs] * crowded:
+            label, place = int(scene.stream.y[example]), scene.place(scene.stream.x[example])
+            symbol, colour = class_symbol(label), class_colour(label)
+            ink.marker(painter, self.to_pixel(*place), symbol, theme.px(8), colour)
         if stage.moved is None:
             self._tag(painter, at, name_of(workings.example))
             return
@@ -121,16 +126,18 @@ class StepMap(ModelChart):
                 pg.functions.ndarray_from_qpolygonf(polygon)[:] = outline
                 painter.drawPolygon(polygon)
 
-    def _single_out_heirs(self, painter: QPainter, stage: StageMap) -> None:
-        heirs = [heir for heir, _ in stage.heirs]
-        for heir, place in zip(stage.portrait.ids.tolist(), stage.portrait.places, strict=True):
-            box = self._tile(place)
-            if heir in heirs:
-                painter.setPen(theme.pen(theme.colours.text, 1.4))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRoundedRect(box, 2, 2)
-            else:
-                painter.fillRect(box, faded(theme.colours.surface, 0.75))
+    def _single_out(self, painter: QPainter, centres: Floats, leaver: Floats | None) -> None:
+        """Pale all tiles but these, which are framed, and the leaver's."""
+        frames, rest = [self._tile(centre) for centre in centres], QPainterPath()
+        for box in (self.area.adjusted(1, 1, -1, -1), *frames):
+            rest.addRect(box)
+        if leaver is not None:
+            rest.addRect(self._tile(leaver))
+        painter.fillPath(rest, faded(theme.colours.surface, 0.75))
+        painter.setPen(theme.pen(theme.colours.text, 1.2))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for box in frames:
+            painter.drawRoundedRect(box, 2, 2)
 
     def _paint_bequest(
         self, painter: QPainter, source: QPointF, heir: int, share: float, largest: float
@@ -144,7 +151,7 @@ class StepMap(ModelChart):
         place = self.places[shown[0]] if len(shown) else scene.place(scene.stream.x[heir])
         line = QLineF(source, self.to_pixel(*place))
         clear = float(self.radii[shown[0]]) + 1 if len(shown) else 2.0
-        width = 0.8 + (1.0 if gallery else 2.2) * abs(share) / largest
+        width = 0.8 + (1.0 if gallery else 2.2) * abs(share) / max(largest, 0.3)
         head = theme.scale * (3.5 + 1.8 * width)
         if line.length() < clear + head:
             return

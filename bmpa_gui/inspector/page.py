@@ -109,16 +109,16 @@ class StepPage(Pane):
                 self._name(opened)
             else:
                 self._fall_behind()
-            if not (playing and self._rest.isActive()):
+            resting = playing and self._rest.isActive()
+            if not resting and self._asker.ask(lane, partial(open_up, frame, lane)):
                 self._asked = lane
-                self._asker.ask(lane, partial(open_up, frame, lane))
 
     def _receive(self, opened: OpenStep) -> None:
-        frame, playing = self.session.current, self.session.playing
-        if frame and self._is_wanted(opened.lane, frame, any_step=True):
+        """A step that has been passed meanwhile is shown too, under its own number."""
+        frame = self.session.current
+        if frame and frame.step and self._is_wanted(opened.lane, frame, any_step=True):
             self.sheet.show_step(opened)
-            if playing:
-                self._present(opened)
+            self._present(opened)
         self._rest.start(
             round(1000 * min(max(_LEAST_REST, _REST_RATIO * opened.seconds), _MOST_REST))
         )
@@ -128,6 +128,8 @@ class StepPage(Pane):
         frame = self.session.current
         if frame and self._asked and self._is_wanted(self._asked, frame, self.session.playing):
             self._announce("This step cannot be opened up", message)
+        else:
+            self._follow()
 
     def _present(self, opened: OpenStep) -> None:
         self._grace.stop()

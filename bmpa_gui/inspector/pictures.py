@@ -27,6 +27,7 @@ class StageMap(NamedTuple):
     support_size: int
     moved: Floats | None = None  # 0 to 1: on a grid over the regions, or for the scene's sample
     heirs: tuple[tuple[int, float], ...] = ()  # with their shares
+    singled_out: Floats | None = None  # the centres of the tiles that it touched
     arriving: bool = False  # the example is shown, but is not in this model
     idle: bool = False  # nothing happens in this stage
 
@@ -70,7 +71,10 @@ class _Painter:
             [moved] = self._moved(workings.before, workings.after)
             gone = workings.left not in (None, workings.example)
             last = self._map(workings.after, removed=True) if gone else second
-            return first, second, last._replace(moved=moved, idle=not len(workings.changes.sizes))
+            sizes = workings.changes.sizes
+            touched = workings.changes.owners[sizes >= _LEAST_SHARE * sizes.max(initial=0)]
+            last = last._replace(moved=moved, singled_out=self._tiles(last.portrait, touched))
+            return first, second, last._replace(idle=not len(sizes))
         if removal is None or workings.left is None:
             idle = second._replace(idle=True, arriving=False)
             return first, second, idle, idle
@@ -80,13 +84,19 @@ class _Painter:
         least = max(_LEAST_SHARE * abs(removal.shares[0]), 0.005)
         heirs = tuple((heir, share) for heir, share in largest if abs(share) >= least)
         fourth = self._map(removal.projected, removed=True)
-        return first, second, third._replace(moved=damage), fourth._replace(moved=rest, heirs=heirs)
+        tiles = self._tiles(fourth.portrait, removal.heirs[: len(heirs)])
+        fourth = fourth._replace(moved=rest, heirs=heirs, singled_out=tiles)
+        return first, second, third._replace(moved=damage), fourth
 
     def _map(self, learner: Learner, removed: bool = False) -> StageMap:
         """With the race's marks for the newcomer and the leaver, but only this step's."""
         trace = self.trace if removed else Trace(self.trace.labels[:0])
         portrait = portray(self.scene, learner, trace, self.workings.example)
-        return StageMap(replace(portrait, newcomer=self.workings.example), learner.support_size)
+        portrait = replace(portrait, newcomer=self.workings.example)
+        if removed and not self.has_images and (old := self.workings.before.support()):
+            point = old.points[old.ids == self.workings.left][0]  # merging may have moved it
+            portrait = replace(portrait, removed_place=self.scene.place(point))
+        return StageMap(portrait, learner.support_size)
 
     def _close_up(self, example: int, removed: bool = False) -> StageMap | None:
         image = tile(self.scene.stream, example)
@@ -96,6 +106,17 @@ class _Painter:
         corner = np.array([0.92 * image.shape[1], 0.92 * image.shape[0]]) if removed else None
         empty = Portrait("templates", ids, np.zeros((0, 2)), ids, none, none)
         return StageMap(replace(empty, image=image[::-1], removed_place=corner), 0)
+
+    def _tiles(self, portrait: Portrait, owners: Ints) -> Floats | None:
+        """Where these stored examples are in a gallery, or these classes among templates."""
+        shape = self.scene.stream.dataset.image_shape
+        if shape is None or portrait.image is None or not len(owners):
+            return None
+        if portrait.kind == "gallery":
+            return portrait.places[np.isin(portrait.ids, owners)]
+        rows, columns = np.divmod(owners, portrait.image.shape[1] // shape[1])
+        ys = len(portrait.image) - (rows + 0.5) * shape[0]
+        return np.column_stack([(columns + 0.5) * shape[1], ys])
 
     def _moved(self, start: Learner, *ends: Learner) -> list[Floats | None]:
         """How far the scores move from `start` to each of `ends`, all on one scale."""

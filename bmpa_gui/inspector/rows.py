@@ -31,7 +31,7 @@ class Row(NamedTuple):
     needed: bool = False  # shown however far down the ranking it is
 
 
-def score_rows(stream: Stream, verdict: Verdict, label: int) -> list[Row]:
+def _score_rows(stream: Stream, verdict: Verdict, label: int) -> list[Row]:
     notes = {verdict.rival: "rival", label: "true"}
     ranked = np.argsort(-verdict.scores, kind="stable").tolist()
     return [
@@ -59,6 +59,7 @@ class RowsChart(Chart):
         self.session = session
         self.rows: Sequence[Row] = ()
         self.total = 0  # of which `rows` are the first
+        self.margin: tuple[float, float] | None = None  # from the rival's score to the true one
         self.plotItem.hideAxis("left")
         self.plotItem.hideAxis("bottom")
         self.restyle()
@@ -67,16 +68,22 @@ class RowsChart(Chart):
         self.rows, self.total, self.message = rows, total, "" if rows else otherwise
         self.redraw()
 
+    def show_scores(self, stream: Stream, verdict: Verdict, label: int) -> None:
+        scores, rival = verdict.scores, verdict.rival
+        self.margin = None if rival is None else (scores[rival], scores[label])
+        self.show_rows(_score_rows(stream, verdict, label), len(scores))
+
     def placed(self) -> list[tuple[Row, QRectF]]:
         """The rows that fit, above a line that counts the rest."""
         area, line = self.area, ink.line_height()
         pitch = line * (1.5 if self.rows and self.rows[0].image is not None else 1.1)
         pitch = max(pitch, min(area.height() / 12, 2 * pitch))
-        room = area.height() - (line if self.total * pitch > area.height() else 0)
+        room = area.height() - (1.6 * line if self.margin else 0)
+        room -= line if self.total * pitch > room and not self.margin else 0
         spare = max(1, int(room / pitch)) - sum(row.needed for row in self.rows)
         others = [i for i, row in enumerate(self.rows) if not row.needed][: max(spare, 0)]
         shown = [row for i, row in enumerate(self.rows) if row.needed or i in others]
-        pitch = min(room / max(len(shown), 1), max(2.4 * line, area.height() / 7))
+        pitch = min(room / max(len(shown), 1), max(2.4 * line, area.height() / 5.5))
         return [(row, QRectF(0, i * pitch, area.width(), pitch)) for i, row in enumerate(shown)]
 
     def pressed(self, pixel: QPointF) -> None:
@@ -120,9 +127,36 @@ class RowsChart(Chart):
         bottom = placed[-1][1].bottom()
         painter.setPen(theme.pen(colours.faint))
         painter.drawLine(QPointF(zero, 0), QPointF(zero, bottom))
-        if (rest := self.total - len(rows)) and area.height() - bottom > ink.line_height() - 2:
-            line = QRectF(2, bottom, area.width(), ink.line_height())
-            ink.text(painter, line, f"and {rest:,} more", colours.muted, size=0.8)
+        footer = QRectF(2, bottom, area.width() - 4, ink.line_height())
+        if self.margin:
+            footer.translate(0, 0.55 * footer.height())
+        if rest := self.total - len(rows):
+            used = ink.text(painter, footer, f"and {rest:,} more", colours.muted, size=0.8)
+            footer.setLeft(used + 2 * gap)
+        if self.margin:
+            ends = [
+                QPointF(zero + row.value * unit, box.center().y())
+                for row, box in placed
+                if row.needed
+            ]
+            self._paint_margin(painter, ends, bottom + 3, footer)
+
+    def _paint_margin(
+        self, painter: QPainter, ends: list[QPointF], level: float, footer: QRectF
+    ) -> None:
+        """A bracket from the end of the rival's bar to the end of the true class's."""
+        assert self.margin
+        colour, feet = theme.colours.text, [QPointF(end.x(), level) for end in ends]
+        painter.setPen(theme.pen(colour, 1, dashed=True, opacity=0.6))
+        for end, foot in zip(ends, feet, strict=True):
+            painter.drawLine(end, foot)
+        painter.setPen(theme.pen(colour, 2))
+        painter.drawLine(*feet)
+        words = f"margin {number(self.margin[1] - self.margin[0])}"
+        width = ink.text_width(words, bold=True)
+        left = min((feet[0].x() + feet[1].x() - width) / 2, footer.right() - width)
+        footer.setLeft(max(left, footer.left()))
+        ink.text(painter, footer, words, colour, bold=True)
 
     def _paint_backing(self, painter: QPainter, row: Row, box: QRectF) -> None:
         if row.example is None:

@@ -10,7 +10,7 @@ from bmpa_gui.inspector.costs import CostChart
 from bmpa_gui.inspector.formulas import typeset
 from bmpa_gui.inspector.loss import LossChart
 from bmpa_gui.inspector.pictures import OpenStep
-from bmpa_gui.inspector.rows import RowsChart, class_rows, example_rows, score_rows
+from bmpa_gui.inspector.rows import RowsChart, class_rows, example_rows
 from bmpa_gui.inspector.stage import Stage
 from bmpa_gui.inspector.story import Telling, tell
 from bmpa_gui.panels.widgets import row
@@ -21,7 +21,7 @@ from bmpa_gui.views.chart import Chart
 
 ROW = "step"  # its name in the session's view and in chart menus
 _GAP = 16
-_SMALLEST_SHARE = 0.0005  # of an heir that is listed
+_SMALLEST_SHARE = 0.001  # of an heir that is listed
 
 
 class Sheet(QWidget):
@@ -79,7 +79,7 @@ class Sheet(QWidget):
 
     def show_step(self, opened: OpenStep) -> None:
         self.opened, stages = opened, len(self.tellings)
-        self.tellings = tell(opened.workings, opened.frame.scene.stream.classes)
+        self.tellings = tell(opened.workings, opened.frame.scene)
         for stage, telling, chart in zip(
             self.stages, self.tellings, self._feed(opened), strict=False
         ):
@@ -96,12 +96,12 @@ class Sheet(QWidget):
     def _feed(self, opened: OpenStep) -> list[Chart]:
         """Fill the chart of each stage, and return them."""
         workings, stream = opened.workings, opened.frame.scene.stream
-        label, classes, notes = workings.label, len(stream.classes), {workings.example: "new"}
-        self.scores.show_rows(score_rows(stream, workings.verdict, label), classes)
+        label, notes = workings.label, {workings.example: "new"}
+        self.scores.show_scores(stream, workings.verdict, label)
         if workings.update:
-            self.loss.show_step(workings)
+            self.loss.show_step(workings, stream.classes)
         else:
-            self.scores_after.show_rows(score_rows(stream, workings.verdict_after, label), classes)
+            self.scores_after.show_scores(stream, workings.verdict_after, label)
         charts: list[Chart] = [self.scores, self.loss if workings.update else self.scores_after]
         if workings.projects is None:
             if workings.left not in (None, workings.example):
@@ -118,7 +118,8 @@ class Sheet(QWidget):
             rows = example_rows(stream, removal.heirs[listed], removal.shares[listed], notes)
             self.heirs.show_rows(rows, int(listed.sum()), "None: no stored example is like it.")
         else:
-            self.heirs.show_rows([], 0, "Press X to go to the next removal.")
+            hint = "Press X to go to the next removal." * (len(stream.classes) > 1)
+            self.heirs.show_rows([], 0, hint or "There will be none.")
         return [*charts, self.costs, self.heirs]
 
     def _show_maps(self) -> None:
@@ -138,6 +139,7 @@ class Sheet(QWidget):
         shown = 1 if self.maximised else len(self.tellings) or len(self.stages)
         width = (self.width() + _GAP) / shown / theme.scale - _GAP
         factor = max(1.0, min(1.3, width / 300, self.height() / theme.scale / 640))
+        factor = 1.3 if self.maximised else factor
         lines = next(n for n, least in ((2, 480), (3, 290), (4, 0)) if width / factor >= least)
         for stage in self.stages:
             stage.fit(factor, lines)

@@ -32,7 +32,7 @@ class Heading(QWidget):
 
     def sizeHint(self) -> QSize:
         line = QFontMetricsF(theme.font(0.9 * self.size_factor)).lineSpacing()
-        return QSize(40, round(self._title_height() + 5 + self.lines * line))
+        return QSize(40, round(self._title_height() + 9 + self.lines * line))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if (telling := self.telling) is None:
@@ -55,7 +55,7 @@ class Heading(QWidget):
             if ink.text_width(outcome, 0.9 * size) > box.width():
                 outcome = outcome.partition(",")[0]
             ink.text(painter, box, outcome, text if telling.idle else colour, size=0.9 * size)
-            box = QRectF(0, side + 3, self.width(), self.height() - side - 3)
+            box = QRectF(0, side + 3, self.width(), self.height() - side - 5)
             for shrink in (0.9, 0.85, 0.8, 0.74, 0.68):
                 painter.setFont(theme.font(shrink * size))
                 if painter.boundingRect(box, _WRAPPED, telling.sentence).height() <= box.height():
@@ -74,7 +74,13 @@ class Stage(QWidget):
         self.heading, self.map, self.formulas = Heading(number), StepMap(session), Formulas()
         self.map_caption, self.chart_caption = Caption(), Caption()
         self.charts, self.chart = charts, charts[0]
-        parts = self.map_caption, self.map, self.chart_caption, *charts, self.formulas
+        parts: tuple[QWidget, ...] = (
+            self.map_caption,
+            self.map,
+            self.chart_caption,
+            *charts,
+            self.formulas,
+        )
         layout = column(self.heading, *parts, spacing=3)
         layout.setStretchFactor(self.map, 58)
         for chart in charts:

@@ -4,9 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bmpa.run.workings import Workings
+from bmpa_gui.playback.scene import Scene
 
 Formula = tuple[str, ...]  # LaTeX: the symbols, and then perhaps this step's numbers
-_SCORES = (r"f_s(x) = \sum\nolimits_i a_{is}\, k(x_i, x)",)
+_SCORES = (r"f_s(x) = \Sigma_i\, a_{is}\, k(x_i, x)",)
+GLOSSARY = (
+    "x is this example, y its true class, and r the rival: the best of the other classes. "
+    "A stored example xᵢ has a weight for each class, aᵢ, and the kernel k says how alike two "
+    "examples are. q is the one removed, and K holds the kernel values of those that remain. "
+    "An error e is the distance between the model before and after the removal."
+)
 
 
 class Telling(NamedTuple):
@@ -26,7 +33,7 @@ def number(value: float) -> str:
         digits, power = f"{value:.1e}".split("e")
         text = f"{digits}e{int(power)}"
     else:
-        text = f"{value:.{3 if 0 < size < 0.1 else 2 if size < 100 else 0}f}" if size else "0"
+        text = f"{value:.{3 if 0 < size < 0.0995 else 2 if size < 100 else 0}f}" if size else "0"
     return text.replace("-", "−")
 
 
@@ -39,17 +46,25 @@ def _tex(value: float, bracket: bool = False) -> str:
     text = rf"{digits} \cdot 10^{{{power}}}" if power else digits
     if value >= 0:
         return text
-    return f"({text})" if bracket else rf"\text{{−}}{text[1:]}"
+    text = rf"\text{{−}}{text[1:]}"  # spaced as a sign, not as a subtraction
+    return f"({text})" if bracket else text
 
 
-def tell(workings: Workings, classes: Sequence[str]) -> list[Telling]:
+def tell(workings: Workings, scene: Scene) -> list[Telling]:
+    classes, images = scene.stream.classes, scene.stream.dataset.image_shape is not None
+    marked = "" if images else "hatched" if scene.is_plane else "red"  # where the scores move
     names = [name if len(name) <= 14 else f"{name[:13]}…" for name in classes]
     second = _update(workings, names) if workings.update else _learn(workings)
     stages = [_predict(workings, names), second]
     if workings.projects is None:
-        stages.append(_outcome(workings))
+        stages.append(_outcome(workings, marked))
     else:
-        stages += [_remove(workings), _project(workings)]
+        stages += [_remove(workings, marked), _project(workings)]
+    if images:  # these two maps are close-ups
+        stages[0] = stages[0]._replace(map_caption=("The example", ""))
+        if workings.removal:
+            error = f"error {number(workings.removal.drop_error)} if dropped"
+            stages[2] = stages[2]._replace(map_caption=("The leaver", error))
     if workings.evicted:
         cut = f" Then a cut in the budget removes {workings.evicted:,} more."
         stages[-1] = stages[-1]._replace(sentence=stages[-1].sentence + cut)
@@ -63,22 +78,26 @@ def _predict(workings: Workings, names: Sequence[str]) -> Telling:
     if workings.before.weight_matrix() is not None:
         formulas = ((r"f_s(x) = w_s \cdot x",),) if workings.update else ()
     if verdict.rival is None:
-        sentence = f"There is only one class, so the guess {guess} cannot be wrong."
+        sentence = "There is only one class, so the guess cannot be wrong."
     else:
+        stores = workings.before.weight_matrix() is None
+        sentence = "The stored examples vote with their weights. " * stores
         if verdict.scores.min() == verdict.scores.max():
             sentence = f"All classes tie, so it guesses the first, {guess}. The truth is {truth}."
         elif wrong:
-            sentence = f"Class {guess} scores highest, but the true class is {truth}: a mistake."
+            sentence += f"Class {guess} scores highest, but the true class is {truth}."
         else:
-            sentence = f"The true class, {truth}, scores highest."
-        if wrong:
-            sentence += " The margin is the true score minus its rival's."
-        else:
-            sentence += f" The margin is its lead over the best rival, {names[verdict.rival]}."
+            sentence += f"The true class, {truth}, scores highest."
+        sentence += " The margin is the true class's lead."
         own, other = _tex(verdict.scores[workings.label]), _tex(verdict.scores[verdict.rival], True)
         formulas += (("m = f_y - f_r", f"= {own} - {other} = {_tex(verdict.margin)}"),)
+    if workings.update is None:
+        formulas += tuple((rf"\text{{hinge loss }} {line[0]}", line[1]) for line in _loss(workings))
     outcome = "a mistake" if wrong else "correct"
-    captions = ("Before the update", ""), ("Class scores", "")
+    captions = (
+        ("Before the update" if workings.update else "Before the step", ""),
+        ("Class scores", ""),
+    )
     return Telling("Predict", outcome, sentence, *captions, formulas, alarming=wrong)
 
 
@@ -104,9 +123,9 @@ def _update(workings: Workings, names: Sequence[str]) -> Telling:
     capped = update.cap is not None and update.cap < wanted
     how = "the example is stored with weight" if workings.stored else "it adds the example, times"
     sentence = (
-        f"The margin is under 1, so {how} +τ for {names[workings.label]} and −τ for "
+        f"The margin is under 1, so {how} +τ for class {names[workings.label]} and −τ for "
         f"{names[verdict.rival]}: "
-        + ("as much as the cap C allows." if capped else "just enough to lead it by 1.")
+        + ("as much as the cap C allows." if capped else "just enough to put them 1 apart.")
     )
     step = r"\frac{\ell}{2\, k(x, x)}"
     fraction = rf"\frac{{{_tex(verdict.loss)}}}{{2 \cdot {_tex(update.self_kernel)}}}"
@@ -117,21 +136,21 @@ def _update(workings: Workings, names: Sequence[str]) -> Telling:
     return Telling("Update", f"aggressive, τ = {number(update.tau)}", sentence, *captions, formulas)
 
 
-def _remove(workings: Workings) -> Telling:
+def _remove(workings: Workings, marked: str) -> Telling:
     removal, budget = workings.removal, int(workings.before.params["budget"])
     if removal is None or workings.left is None:
         size = workings.after.support_size
         sentence = "Nothing was added, so nothing has to go."
         if workings.stored:
-            sentence = f"There is room: {size:,} of {budget:,} places are taken. Nothing has to go."
+            sentence = f"With {size:,} of {budget:,} places taken, nothing has to go."
         captions = ("No removal", ""), ("Cost of removal", "as it stands")
         return Telling("Remove", "not needed", sentence, *captions, idle=True)
+    marked = marked and f" ({marked})"
     who, error = name_of(workings.left), f"error {number(removal.drop_error)}"
-    hatched = "" if workings.before.features != 2 else " (hatched)"
     sentence = f"Now {budget + 1:,} are stored, one too many. The rule picks {who}. " + (
-        f"Just dropping it would lose all that it adds to the scores{hatched}."
+        f"Just dropping it would lose all that it adds to the scores{marked}."
         if workings.projects
-        else f"It is dropped, and all that it added to the scores is lost{hatched}."
+        else f"It is dropped, and all that it added to the scores is lost{marked}."
     )
     numbers = rf"= {_tex(removal.weight)} \cdot {_tex(removal.self_kernel**0.5)}"
     formulas = (
@@ -151,7 +170,8 @@ def _project(workings: Workings) -> Telling:
         return Telling("Project", "not needed", sentence, *captions, idle=True)
     who, error = name_of(workings.left), removal.projection_error
     kept = 1 - error / removal.drop_error if removal.drop_error else 0.0
-    saving = "over 99 %" if kept > 0.99 else f"{100 * max(kept, 0):.0f} %"
+    saving = "over 99" if kept > 0.99 else "under 1" if kept < 0.01 else f"{100 * kept:.0f}"
+    saving += "\N{NO-BREAK SPACE}%"
     if not workings.projects:
         sentence = (
             f"Projection is off in this lane. Handing the weight of {who} to the others would "
@@ -160,12 +180,12 @@ def _project(workings: Workings) -> Telling:
     elif kept < 0.05:
         sentence = (
             f"The weight of {who} goes to the examples that can imitate it, but none is much "
-            f"like it. That avoids only {saving} of the error."
+            f"like it. That avoids just {saving} of the error."
         )
     else:
         sentence = (
-            f"Instead, the weight of {who} goes to the examples that together imitate it best. "
-            f"That avoids {saving} of the error."
+            f"Instead, the weight of {who} goes to the examples that together imitate it best "
+            f"(arrows). That avoids {saving} of the error."
         )
     distance = error / removal.weight if removal.weight else 0.0
     formulas = (
@@ -192,12 +212,11 @@ def _learn(workings: Workings) -> Telling:
     if (changed or workings.stored) and workings.verdict.rival is not None:
         old, new = number(workings.verdict.margin), number(workings.verdict_after.margin)
         sentence += f" Its margin goes from {old} to {new}." * (old != new)
-    formulas = tuple((rf"\text{{hinge loss }} {loss[0]}", loss[1]) for loss in _loss(workings))
     captions = ("After the step", "" if changed else "the same"), ("Class scores", "afterwards")
-    return Telling("Learn", outcome, sentence, *captions, formulas)
+    return Telling("Learn", outcome, sentence, *captions)
 
 
-def _outcome(workings: Workings) -> Telling:
+def _outcome(workings: Workings, marked: str) -> Telling:
     stores, changed = workings.before.weight_matrix() is None, bool(len(workings.changes.sizes))
     if not stores:
         outcome, sentence = "no examples", "This learner keeps weights for each class, no examples."
@@ -209,10 +228,13 @@ def _outcome(workings: Workings) -> Telling:
     else:
         outcome = f"{name_of(workings.left)} leaves"
         sentence = f"To keep within the budget, {name_of(workings.left)} leaves."
+    if len(shifted := workings.shifted):
+        who = name_of(int(shifted[0])) if len(shifted) == 1 else f"{len(shifted):,} examples"
+        sentence += f" It shifts {who} to a new place."
     if workings.error:
-        sentence += f" Keeping to the budget costs an error of {number(workings.error)}."
+        sentence += f" The budget costs it an error of {number(workings.error)}."
     captions = (
-        ("What moved", "" if changed else "nothing"),
+        ("What moved", (marked and f"{marked}: where the scores change") if changed else "nothing"),
         ("Change in weight", "by example" if stores else "by class"),
     )
     return Telling("Memory", outcome, sentence, *captions, idle=not (changed or workings.stored))

@@ -9,19 +9,20 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bmpa.run.history import Historian, History
 from bmpa.run.stream import Stream
+from bmpa.types import Floats, Ints
 from bmpa_gui.colours import class_colour, class_symbol
 from bmpa_gui.inspector.asking import Asker
 from bmpa_gui.inspector.pictures import tile
 from bmpa_gui.inspector.story import name_of, number
-from bmpa_gui.panels.widgets import Button, Pane, column, row, tip
+from bmpa_gui.panels.widgets import Button, Pane, column, label, row, tip
 from bmpa_gui.playback.frames import LaneFrame, LaneState
 from bmpa_gui.playback.naming import lane_title
 from bmpa_gui.playback.session import MOST_LANES, Session
 from bmpa_gui.theme import LANE_SYMBOLS, faded, theme
 from bmpa_gui.views import ink
 
-_SLICE = 0.006  # seconds of a lane's thread at a time
-_REST = 100  # milliseconds between slices while playing
+_SLICE, _PAUSED_SLICE = 0.006, 0.03  # seconds of a lane's thread at a time
+_REST = 100  # milliseconds between repaints of a history in the making
 
 
 class Badge(QWidget):
@@ -45,20 +46,20 @@ class Badge(QWidget):
         if self.shown is None:
             return
         (stream, example), colours, side = self.shown, theme.colours, theme.px(38)
-        label, square = int(stream.y[example]), QRectF(0, (self.height() - side) / 2, side, side)
+        kind, square = int(stream.y[example]), QRectF(0, (self.height() - side) / 2, side, side)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if (image := tile(stream, example)) is not None:
                 ink.picture(painter, ink.as_image(image), square, smooth=False)
             else:
                 ink.ring(painter, square.center(), side * 0.38, colours.accent, 2.5)
-                symbol, colour = class_symbol(label), class_colour(label)
+                symbol, colour = class_symbol(kind), class_colour(kind)
                 ink.marker(painter, square.center(), symbol, side * 0.4, colour)
             line = ink.line_height()
             box = QRectF(side + 6, self.height() / 2 - 1.5 * line, self.width() - side - 6, line)
             ink.text(painter, box, "Following", colours.muted)
             ink.text(painter, box.translated(0, line), name_of(example), colours.text, bold=True)
-            words = f"class {stream.classes[label]}"
+            words = f"class {stream.classes[kind]}"
             ink.text(painter, box.translated(0, 2 * line), words, colours.muted)
 
 
@@ -68,7 +69,8 @@ class WeightChart(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.title, self.lane_style, self.remark = "", 0, ""
-        self.steps, self.weights = np.zeros(0, np.int64), np.zeros(0)
+        self.steps: Ints = np.zeros(0, np.int64)
+        self.weights: Floats = np.zeros(0)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def sizeHint(self) -> QSize:
@@ -118,14 +120,22 @@ class LaneStay(QWidget):
         self._asked: LaneFrame | None = None
         self._asker = Asker(self)
         self._asker.answered.connect(self._receive)
-        self._rest = QTimer(self, singleShot=True)
+        self._rest = QTimer(self, singleShot=True, interval=_REST)
         self._rest.timeout.connect(self.refresh)
-        links = row(self.joining, None, self.leaving, spacing=0)
+        self.staying = label("stays", "help")
+        links = row(self.joining, None, self.leaving, self.staying, spacing=0)
         self.setLayout(column(self.chart, links, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
+    @property
+    def caught_up(self) -> bool:
+        frame = self.session.current
+        lane = frame.lanes[self.index].frame if frame else None
+        return lane is self._asked and self.history is not None and self.history.complete
+
     def forget(self) -> None:
         self._asker.cancel()
+        self._rest.stop()
         self._historian = self._asked = self.history = None
 
     def refresh(self) -> None:
@@ -138,17 +148,25 @@ class LaneStay(QWidget):
         if not (lane and known and known.run is lane.run and known.example == example):
             self.forget()
             self._historian = Historian(lane.run, example) if lane else None
-        due = lane is not self._asked or not (self.history and self.history.complete)
-        if lane and lane.stores and self._historian and due and not self._rest.isActive():
-            self._asker.ask(lane, partial(_consult, self._historian, lane))
+        if lane and lane.stores and not (self.caught_up or self._rest.isActive()):
+            self._ask(lane)
         self.chart.title = lane_title(frame.experiment.lanes[self.index])
         self.chart.lane_style = session.styles[self.index]
         self._show(state, example, frame.step)
 
     def _receive(self, answer: tuple[LaneFrame, History]) -> None:
         self._asked, self.history = answer
-        self._rest.start(_REST if self.session.playing else 0)
-        self.refresh()
+        if not self._rest.isActive():
+            self._rest.start()
+        if self.history.complete or self.session.playing:
+            self.refresh()
+        else:
+            self._ask(self._asked)
+
+    def _ask(self, lane: LaneFrame) -> None:
+        if historian := self._historian:
+            seconds = _SLICE if self.session.playing else _PAUSED_SLICE
+            self._asker.ask(lane, lambda: (lane, historian.history(seconds)))
 
     def _show(self, state: LaneState, example: int, step: int) -> None:
         chart, history = self.chart, self.history
@@ -168,13 +186,14 @@ class LaneStay(QWidget):
         elif joined is not None and joined == left:
             chart.remark = "Removed at once"
         else:
-            chart.remark = "Never stored" if history and joined is None else "…"
+            known = self._asked is not None and self._asked.step > example
+            chart.remark = "Never stored" if known and joined is None else "…"
         chart.setAccessibleName(f"{chart.title}: {'weight' if len(chart.steps) else chart.remark}")
         chart.update()
         gone = left is not None and left <= step
         joining = f"{'joined' if joined <= step else 'joins'} {joined:,}" if joined else ""
-        staying = "still stored" if joined and joined <= step else ""
-        leaving = f"{'left' if gone else 'leaves'} {left:,}" if left else staying
+        leaving = f"{'left' if gone else 'leaves'} {left:,}" if left else ""
+        self.staying.setVisible(joined is not None and joined <= step and left is None)
         for link, words, target in ((self.joining, joining, joined), (self.leaving, leaving, left)):
             if link.text() != words:
                 link.setText(words)
@@ -186,10 +205,6 @@ class LaneStay(QWidget):
         if self.history and (step := getattr(self.history, which)):
             self.session.set_focus(self.index)
             self.session.seek(step)
-
-
-def _consult(historian: Historian, lane: LaneFrame) -> tuple[LaneFrame, History]:
-    return lane, historian.history(_SLICE)
 
 
 class FollowStrip(Pane):

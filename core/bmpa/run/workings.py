@@ -80,6 +80,7 @@ class Workings:
     left: int | None  # the example itself, if it was taken in without being stored
     error: float
     changes: Changes
+    shifted: Ints  # the stored examples whose points were moved, as merging does
     evicted: int  # by a cut in the budget, once the step was over
     update: Update | None = None  # for a passive-aggressive learner
     projects: bool | None = None  # None unless it removes as BMPA does
@@ -113,6 +114,7 @@ def open_step(run: Run, step: int) -> Workings:
         left=int(record.left[0]) if record.left[0] >= 0 else None,
         error=float(record.error[0]),
         changes=_changes(before, after),
+        shifted=_shifted(before.support(), after.support()),
         evicted=len(cut.evictions) if cut else 0,
     )
     # By exact type: a subclass may well learn in another way.
@@ -126,10 +128,8 @@ def open_step(run: Run, step: int) -> Workings:
 def _replay(run: Run, learner: Learner, faithful: bool = True) -> tuple[Learner, Record]:
     at, known = learner.steps, run.trace.record
     record = learner.learn(run.stream.x[at : at + 1], run.stream.y[at : at + 1])
-    if faithful and (record.prediction[0], record.left[0]) != (
-        known.prediction[at],
-        known.left[at],
-    ):
+    same = record.prediction[0] == known.prediction[at] and record.left[0] == known.left[at]
+    if faithful and not same:
         raise BmpaError("this step cannot be opened up: the rule chooses differently each time")
     return learner, record
 
@@ -217,6 +217,14 @@ def _changes(before: Learner, after: Learner) -> Changes:
     sizes = np.linalg.norm(moves, axis=1)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     return Changes(owners[order], sizes[order])
+
+
+def _shifted(old: Support | None, new: Support | None) -> Ints:
+    if old is None or new is None:
+        return np.zeros(0, np.int64)
+    ids, was, now = np.intersect1d(old.ids, new.ids, return_indices=True)
+    shifted: Ints = ids[(old.points[was] != new.points[now]).any(axis=1)]
+    return shifted
 
 
 def _weights_of(support: Support, ids: Ints) -> Floats:

@@ -82,10 +82,14 @@ class Plus(NaiveKernel):
             e.a = a
         return cost
 
+    def inertia(self):
+        remembered = min(self.t, 1 / self.forgetting) if self.forgetting else self.t
+        return 1 + self.second_order * (remembered / 5000) ** 2
+
     def keep_to_budget(self):
         costs, new = self.costs(), self.stored[-1]
         q = int(costs[:-1].argmin())
-        if not (self.newcomer and costs[-1] < 2 * costs[q]):
+        if not (self.newcomer and costs[-1] < 2 * self.inertia() * costs[q]):
             self.now.left = self.stored[q].id
             self.now.slot = new.slot = self.stored[q].slot
             self.now.error = np.sqrt(self.project(q))
@@ -100,7 +104,7 @@ class Plus(NaiveKernel):
         gains = (ratios * k) ** 2 * (a**2).sum(axis=1) / (new.a[0] @ new.a[0])
         j = int(gains.argmax())
         outside = min(1, k[j] * cost / (new.a[0] @ new.a[0]) / (2 - 2 * k[j] + 1e-4))
-        if gains[j] * outside <= 0.05:
+        if gains[j] * outside <= 0.05 * self.inertia():
             return 0.0
         partner, way = self.stored[j], np.clip(outside * ratios[j], -0.5, 0.5)
         self.add(partner.id, partner.slot, partner.x + way * (new.x - partner.x))

@@ -34,6 +34,7 @@ FAMILY = "Beyond the paper"
 TOLERATED_LOSS = 0.5  # second-order updates aim at margin 1, but only from below margin 1/2
 SENIORITY = 2.0  # a newcomer must save this many times the squared error of whoever it replaces
 PROVISIONAL = 0.5  # the variance along a newcomer that may be projected away; else 1
+SETTLING = 5000.0  # steps
 AVERAGE_PACE = 24.0  # the average leans on about the last 1/24 of the stream
 
 
@@ -112,10 +113,15 @@ def _keep_to_budget(
     """Returns the slot of the example that the newcomer was merged into, or -1."""
     new = options.budget
     rank, cost = cheapest(store, factor, extras, new)
-    if options.newcomer and extras.squares[new] / factor.inverse_diagonal[new] < SENIORITY * cost:
+    # A learner that has grown sure of itself is slow to repair what a change of its stored
+    # examples breaks, so they must settle, or long streams would get worse and worse.
+    age = min(store.ids[new], 1.0 / options.forgetting) / SETTLING if len(extras.covariance) else 0
+    inertia = 1.0 + age * age
+    cost *= SENIORITY * inertia
+    if options.newcomer and extras.squares[new] / factor.inverse_diagonal[new] < cost:
         rank = new
     note_removal(store, rank, record, t)
-    partner = plan_merge(store, factor, extras, x) if rank == new and options.merge else -1
+    partner = plan_merge(store, factor, extras, x, inertia) if rank == new and options.merge else -1
     if partner < 0:
         record.error[t] = math.sqrt(withdraw(store, factor, extras, rank, rank == new))
         return -1

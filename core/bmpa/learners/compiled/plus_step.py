@@ -154,7 +154,7 @@ def withdraw(store: Store, factor: Factor, extras: Extras, rank: int, fresh: boo
 
 
 @compiled
-def plan_merge(store: Store, factor: Factor, extras: Extras, x: Floats) -> int:
+def plan_merge(store: Store, factor: Factor, extras: Extras, x: Floats, inertia: float) -> int:
     """The rank that gains most from moving towards the newcomer x, or -1 if none gains enough.
 
     Its new place is left in extras.point. For the Gaussian kernel, straight after `cheapest`.
@@ -178,7 +178,7 @@ def plan_merge(store: Store, factor: Factor, extras: Extras, x: Floats) -> int:
     k = store.column[slot]
     # The share of the way between the two that leads out of the span of the stored examples.
     outside = min(1.0, k * at(factor.upper, new, new) ** 2 / (2.0 - 2.0 * k + _COINCIDENT))
-    if most * outside <= LEAST_MERGE * extras.squares[new]:
+    if most * outside <= LEAST_MERGE * inertia * extras.squares[new]:
         return -1
     way = outside * overlaps[slot] / extras.squares[slot]
     way = max(-FARTHEST_MERGE, min(FARTHEST_MERGE, way))

@@ -6,7 +6,7 @@ from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
 ASSETS = Path(str(resources.files("bmpa_assets")))
@@ -56,6 +56,7 @@ class Theme(QObject):
         self.mode, self.scale, self.colours = "system", 1.0, LIGHT
         self._base_font: QFont | None = None
         self._applied: object = None
+        self._faces: dict[tuple[float, bool], tuple[QFont, QFontMetricsF]] = {}
 
     def apply(self, mode: str | None = None, scale: float | None = None) -> None:
         app = QApplication.instance()
@@ -83,10 +84,19 @@ class Theme(QObject):
 
     def font(self, size: float = 1.0, bold: bool = False) -> QFont:
         """The app's font, `size` times as large."""
-        font = QFont(self._base_font or QApplication.font())
-        font.setPointSizeF(max(font.pointSizeF(), 9.5) * size * self.scale)
-        font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-        return font
+        return QFont(self._face(size, bold)[0])
+
+    def metrics(self, size: float = 1.0, bold: bool = False) -> QFontMetricsF:
+        return self._face(size, bold)[1]
+
+    def _face(self, size: float, bold: bool) -> tuple[QFont, QFontMetricsF]:
+        key = round(size * self.scale, 2), bold
+        if key not in self._faces:
+            font = QFont(self._base_font or QApplication.font())
+            font.setPointSizeF(max(font.pointSizeF(), 9.5) * key[0])
+            font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+            self._faces[key] = font, QFontMetricsF(font)
+        return self._faces[key]
 
     def px(self, pixels: float) -> int:
         """A length that grows with the type."""

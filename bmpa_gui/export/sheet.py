@@ -138,13 +138,13 @@ class _Engine(QPaintEngine):
             path.lineTo(end := line.p2())
         self._add_shape(path, QBrush())
 
-    def drawPoints(self, points: Sequence[Any]) -> None:  # type: ignore[override]
-        path, pen, place = QPainterPath(), self._pen(), self._place()
+    def drawRects(self, boxes: Sequence[Any]) -> None:  # type: ignore[override]
+        """A cloud of dots becomes one shape."""
+        path = QPainterPath()
         path.setFillRule(Qt.FillRule.WindingFill)
-        size = pen.widthF()
-        for point in (place.map(QPointF(each)) for each in points):
-            path.addRect(point.x() - size / 2, point.y() - size / 2, size, size)
-        self._add(Shape(path, QPen(Qt.PenStyle.NoPen), pen.brush()), True)
+        for box in boxes:
+            path.addRect(QRectF(box))
+        self.drawPath(path)
 
     def drawImage(self, box: QRectF, image: QImage, part: QRectF, *_: object) -> None:  # type: ignore[override]
         image = image.copy(part.toAlignedRect())

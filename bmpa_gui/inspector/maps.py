@@ -12,7 +12,9 @@ from bmpa.types import Floats
 from bmpa_gui.colours import class_colour, class_symbol
 from bmpa_gui.inspector.pictures import OpenStep, StageMap
 from bmpa_gui.inspector.story import name_of
+from bmpa_gui.playback.frames import Portrait
 from bmpa_gui.playback.portrait import region_box
+from bmpa_gui.playback.scene import Scene
 from bmpa_gui.playback.session import Session
 from bmpa_gui.theme import faded, theme
 from bmpa_gui.views import ink
@@ -47,11 +49,15 @@ class StepMap(ModelChart):
         frame = opened.frame
         if stage.moved is not None and frame.scene.is_plane:
             frame = replace(frame, cloud=[])
-        self._markers.setOpacity(0.3 if len(stage.portrait.ids) > _CROWD else 1.0)
         self.show_lane(LanePicture(frame, lane, 0, Scales()))
 
-    def paint_under(self, painter: QPainter) -> None:
-        super().paint_under(painter)
+    def _paint_markers(self, painter: QPainter) -> None:
+        self._paint_moves(painter)
+        painter.setOpacity(0.3 if len(self.places) > _CROWD else 1.0)
+        super()._paint_markers(painter)
+        painter.setOpacity(1.0)
+
+    def _paint_moves(self, painter: QPainter) -> None:
         if self.opened is None or self.stage is None or self.stage.moved is None:
             return
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -86,22 +92,28 @@ class StepMap(ModelChart):
     def _paint_names(self, painter: QPainter, opened: OpenStep, stage: StageMap) -> None:
         scene, workings, text = opened.frame.scene, opened.workings, theme.colours.text
         at = self.to_pixel(*scene.place(scene.stream.x[workings.example]))
-        if stage.arriving:
+        if not (stage.portrait.ids == workings.example).any():
             ink.ring(painter, at, theme.px(9), text)
-        crowded = len(stage.portrait.ids) > _CROWD
-        vivid = [workings.example] * (stage.arriving or crowded)
-        for example in vivid + [heir for heir, _ in stage.heirs] * crowded:
-            label, place = int(scene.stream.y[example]), scene.place(scene.stream.x[example])
-            symbol, colour = class_symbol(label), class_colour(label)
-            ink.marker(painter, self.to_pixel(*place), symbol, theme.px(8), colour)
+        for example in (workings.example, *(heir for heir, _ in stage.heirs)):
+            self._bring_forward(painter, example, stage.portrait, scene)
         if stage.moved is None:
             self._tag(painter, at, name_of(workings.example))
             return
         if stage.portrait.removed_place is not None and workings.left is not None:
             at = self.to_pixel(*stage.portrait.removed_place)
-            ink.cross(painter, at, theme.px(5), text)
             if not stage.heirs:
+                ink.cross(painter, at, theme.px(5), text)
                 self._tag(painter, at, name_of(workings.left))
+
+    def _bring_forward(
+        self, painter: QPainter, example: int, portrait: Portrait, scene: Scene
+    ) -> None:
+        """Paint its marker again, over arrows and crowds, even if it is not stored."""
+        label, shown = int(scene.stream.y[example]), np.flatnonzero(portrait.ids == example)
+        place = self.places[shown[0]] if len(shown) else scene.place(scene.stream.x[example])
+        size = max(2 * float(self.radii[shown[0]]), 7) if len(shown) else theme.px(9)
+        symbol, outline = class_symbol(label), theme.pen(theme.colours.text, 0.8)
+        ink.marker(painter, self.to_pixel(*place), symbol, size, class_colour(label), outline)
 
     def _tag(self, painter: QPainter, at: QPointF, words: str) -> None:
         beside = QPointF(theme.px(5) * (1 if at.x() < self.area.center().x() else -1), theme.px(8))
@@ -149,24 +161,30 @@ class StepMap(ModelChart):
         if gallery and (not len(shown) or abs(share) < largest / 2):
             return
         place = self.places[shown[0]] if len(shown) else scene.place(scene.stream.x[heir])
-        line = QLineF(source, self.to_pixel(*place))
         clear = float(self.radii[shown[0]]) + 1 if len(shown) else 2.0
-        width = 0.8 + (1.0 if gallery else 2.2) * abs(share) / max(largest, 0.3)
-        head = theme.scale * (3.5 + 1.8 * width)
-        if line.length() < clear + head:
-            return
-        along = (line.p2() - source) / line.length()
-        tip = line.p2() - along * clear
-        neck, side = tip - along * head, QPointF(-along.y(), along.x()) * head * math.tan(0.45)
-        for pen in (
-            theme.pen(theme.colours.surface, width + 2, opacity=0.7),
-            theme.pen(theme.colours.text, width, dashed=share < 0),
-        ):
-            painter.setPen(pen)
-            painter.drawLine(source, neck)
-        painter.setPen(theme.pen(theme.colours.surface, 0.6))
-        painter.setBrush(QColor(theme.colours.text))
-        painter.drawPolygon(QPolygonF([tip, neck + side, neck - side]))
+        width = 0.8 + (1.0 if gallery else 1.8) * min(abs(share) / max(largest, 0.3), 1)
+        _arrow(painter, source, self.to_pixel(*place), clear, width, dashed=share < 0)
+
+
+def _arrow(
+    painter: QPainter, source: QPointF, target: QPointF, clear: float, width: float, dashed: bool
+) -> None:
+    """It ends `clear` of the target. The main heir is often very near: then it loops round."""
+    head, line = theme.scale * (3.5 + 1.8 * width), QLineF(source, target)
+    bend = math.radians(115) * max(0.0, 1 - line.length() / (2.5 * (clear + head))) ** 0.5
+    reach = max(line.length() / 3, (clear + 4 * head) * math.sin(bend / 2))
+    angle = math.atan2(line.dy(), line.dx())
+    outward = QPointF(math.cos(angle - bend), math.sin(angle - bend))
+    inward = QPointF(math.cos(angle + bend), math.sin(angle + bend))
+    tip = target - inward * clear
+    neck, side = tip - inward * head, QPointF(-inward.y(), inward.x()) * head * 0.48
+    path = QPainterPath(source)
+    path.cubicTo(source + outward * reach, neck - inward * reach * 0.5, neck)
+    painter.strokePath(path, theme.pen(theme.colours.surface, width + 2, opacity=0.7))
+    painter.strokePath(path, theme.pen(theme.colours.text, width, dashed))
+    painter.setPen(theme.pen(theme.colours.surface, 0.6))
+    painter.setBrush(QColor(theme.colours.text))
+    painter.drawPolygon(QPolygonF([tip, neck + side, neck - side]))
 
 
 def _between(grid: Floats, across: Floats, up: Floats) -> Floats:

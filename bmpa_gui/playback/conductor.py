@@ -144,7 +144,8 @@ class Conductor:
 
     def _stride(self, speed: float, pacers: list[LaneWorker]) -> int:
         if math.isinf(speed):
-            return min(lane.run.steps_in(JOB_SECONDS) for lane in pacers if lane.run)
+            seconds = JOB_SECONDS / math.ceil(len(pacers) / _AT_ONCE)
+            return min(lane.run.steps_in(seconds) for lane in pacers if lane.run)
         now = time.monotonic()
         if now - self._advanced < _TICK:
             return 0

@@ -5,8 +5,6 @@ import numpy as np
 from bmpa.types import Ints
 from bmpa_gui.playback.frames import Curve
 
-_POINTS = 250
-
 
 def horizon_for(step: int, length: int) -> int:
     """Where a time axis ends. It grows in rare jumps, as each one redraws every axis."""
@@ -22,9 +20,9 @@ def window_for(horizon: int) -> int:
     return max(20, horizon // 20)
 
 
-def sampled_steps(step: int, horizon: int) -> Ints:
+def sampled_steps(step: int, horizon: int, points: int = 250) -> Ints:
     """Fixed places along the axis up to `step`, so that a growing curve does not shimmer."""
-    grid = np.unique(np.arange(1, _POINTS + 1) * horizon // _POINTS)
+    grid = np.unique(np.arange(1, points + 1) * horizon // points)
     return np.append(grid[(grid > 0) & (grid < step)], step) if step else grid[:0]
 
 

@@ -16,7 +16,8 @@ class Digest:
     def __init__(self, trace: Trace, horizon: int, slots: int) -> None:
         self._trace, self._horizon = trace, horizon
         self._columns = min(horizon, _MOST_COLUMNS)
-        self._stride = -(-slots // _MOST_ROWS)  # with too many slots, every so many are shown
+        least = -(-slots // _MOST_ROWS)  # with too many slots, every so many are shown
+        self._stride = next((n for n in range(least, 2 * least) if slots % n == 0), least)
         self._rows = -(-slots // self._stride)
         self._edges = -(-np.arange(self._columns + 1) * horizon // self._columns)
         self._occupants = np.full((self._rows, self._columns), -1, np.int32)

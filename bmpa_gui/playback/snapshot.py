@@ -26,7 +26,7 @@ class Snapshots:
         run, rows = self._run, look.rows
         learner, trace, step = run.learner, run.trace, run.step
         shown = min(step, look.horizon)
-        steps = sampled_steps(shown, look.horizon)
+        steps = sampled_steps(shown, look.horizon, points=100)
         rates = rate_curves(trace.mistakes, shown, look.horizon)
         measured = sorted(t for t in trace.holdout_errors if t <= shown)
         errors = np.array([trace.holdout_errors[t] for t in measured])

@@ -93,7 +93,12 @@ class Board(Pane):
             return
         session, rows = self.session, self.session.view.shown_rows
         before, self._frames = self.mistakes.frame, self._frames + 1
-        calm = session.playing and not frame.stopped and before and before.horizon == frame.horizon
+        moving = (session.playing and not frame.stopped) or frame.caught_up < 1
+        calm = (
+            moving
+            and before
+            and (before.generation, before.horizon) == (frame.generation, frame.horizon)
+        )
         self._scales = scales = shared_scales(frame, self._scales if calm else None)
         self.mistakes.show_frame(frame)
         self.legend.set_classes(frame.scene.stream.classes)
@@ -103,7 +108,7 @@ class Board(Pane):
             # With many lanes, half are redrawn in each frame while they play.
             if not calm or len(frame.lanes) <= 3 or (index + self._frames) % 2:
                 picture = LanePicture(frame, state.frame, style, scales, session.ghosts.get(style))
-                self._show_lane(self.columns[index], state, picture)
+                self._show_lane(self.columns[index], state, picture, bool(calm))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_headers()
@@ -111,13 +116,16 @@ class Board(Pane):
     def showEvent(self, event: QShowEvent) -> None:
         self._restyle()
 
-    def _show_lane(self, column: LaneColumn, state: LaneState, picture: LanePicture) -> None:
+    def _show_lane(
+        self, column: LaneColumn, state: LaneState, picture: LanePicture, calm: bool
+    ) -> None:
         frame = picture.frame
         shown = state, frame.scene, frame.horizon, frame.experiment.events, picture.scales
+        if not calm or self.session.speed < 30 or self._frames % 6 < 2:
+            column.header.show_state(state)  # figures cannot be read at 30 a second
         if (*shown, id(picture.ghost)) == column.shown:
             return
         column.shown = (*shown, id(picture.ghost))
-        column.header.show_state(state)
         if column.problem.text() != state.problem:
             column.problem.setText(state.problem)
             column.problem.setVisible(bool(state.problem) and column.header.isVisibleTo(self))

@@ -16,6 +16,7 @@ from bmpa_gui.views import ink
 
 Ticks = Sequence[tuple[float, str]]
 Span = tuple[float, float]
+_SIDES = ("left", "bottom")
 
 
 def round_ticks(low: float, high: float, most: int) -> list[float]:
@@ -31,6 +32,20 @@ def count_text(count: float, largest: float = 0) -> str:
     if count >= 999_500:
         return f"{count / 1e6:.3g}M"
     return f"{count / 1e3:.3g}k" if count and max(count, largest) >= 1e4 else f"{count:,.0f}"
+
+
+class _Axis(pg.AxisItem):
+    """Remembers its bounds, for which Qt asks many times in every frame."""
+
+    _bounds = QRectF()
+
+    def resizeEvent(self, event: object = None) -> None:
+        super().resizeEvent(event)
+        self.prepareGeometryChange()
+        self._bounds = QRectF(QPointF(), self.size()).adjusted(-15, -15, 15, 15)
+
+    def boundingRect(self) -> QRectF:
+        return self._bounds
 
 
 class _Layer(pg.GraphicsObject):
@@ -67,7 +82,7 @@ class Chart(pg.PlotWidget):
     menu_requested = Signal(object)  # the position on the screen
 
     def __init__(self, name: str) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__(enableMenu=False, axisItems={side: _Axis(side) for side in _SIDES})
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -77,6 +92,7 @@ class Chart(pg.PlotWidget):
         self.box = self.plotItem.vb
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
+        self.area = QRectF(0, 0, 1, 1)  # where data is plotted
         self.message = ""  # shown in the middle, in place of data
         self.pointer: QPointF | None = None  # in the plotting area's pixels
         self.spans: tuple[Span, Span] = ((0.0, 1.0), (0.0, 1.0))
@@ -88,15 +104,11 @@ class Chart(pg.PlotWidget):
         self.box.sigResized.connect(self._on_resized)
         theme.changed.connect(self.restyle)
 
-    @property
-    def area(self) -> QRectF:
-        return QRectF(0, 0, max(self.box.width(), 1), max(self.box.height(), 1))
-
     def restyle(self) -> None:
         """Subclasses call it at the end of their constructor, and the theme when it changes."""
         self.setBackground(theme.colours.surface)
         self.plotItem.layout.setContentsMargins(0, 1, 1, 0)
-        for side in ("left", "bottom"):
+        for side in _SIDES:
             axis = self.plotItem.getAxis(side)
             axis.setPen(theme.pen(theme.colours.border))
             axis.setTextPen(theme.colours.muted)
@@ -186,6 +198,7 @@ class Chart(pg.PlotWidget):
         return QPointF(self.box.mapFromScene(self.mapToScene(event.position().toPoint())))
 
     def _on_resized(self) -> None:
+        self.area = QRectF(0, 0, max(self.box.width(), 1), max(self.box.height(), 1))
         for layer in self._layers:
             layer.cover(self.area)
         self.lay_out()

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-import pyqtgraph as pg
 from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
+from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QImage, QPainter, QPen, QTransform
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
 from bmpa.types import Floats, Ints
 from bmpa_gui.theme import faded, theme
@@ -29,18 +28,20 @@ def text(
     """One line, cut short with an ellipsis if need be. Returns its width."""
     painter.setFont(theme.font(size, bold))
     painter.setPen(QColor(colour))
-    metrics = QFontMetricsF(painter.font())
-    words = metrics.elidedText(words, ELIDE, box.width() + 1)
+    metrics = theme.metrics(size, bold)
+    if (width := metrics.horizontalAdvance(words)) > box.width() + 1:
+        words = metrics.elidedText(words, ELIDE, box.width() + 1)
+        width = metrics.horizontalAdvance(words)
     painter.drawText(box, align | Align.AlignVCenter | Qt.TextFlag.TextDontClip, words)
-    return metrics.horizontalAdvance(words)
+    return width
 
 
 def text_width(words: str, size: float = SMALL, bold: bool = False) -> float:
-    return QFontMetricsF(theme.font(size, bold)).horizontalAdvance(words)
+    return theme.metrics(size, bold).horizontalAdvance(words)
 
 
 def line_height(size: float = SMALL) -> float:
-    return QFontMetricsF(theme.font(size)).height() + 1
+    return theme.metrics(size).height() + 1
 
 
 def card(
@@ -61,8 +62,15 @@ def card(
         text(painter, QRectF(box.left() + pad, top, width - 2 * pad, row), words, colour)
 
 
-def marker(painter: QPainter, at: QPointF, symbol: str, size: float, colour: str) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
+def marker(
+    painter: QPainter,
+    at: QPointF,
+    symbol: str,
+    size: float,
+    colour: str,
+    outline: QPen | None = None,
+) -> None:
+    painter.setPen(Qt.PenStyle.NoPen if outline is None else outline)
     painter.setBrush(QColor(colour))
     place = QTransform.fromTranslate(at.x(), at.y()).scale(size, size)
     painter.drawPath(place.map(Symbols[symbol]))
@@ -85,19 +93,25 @@ def cross(painter: QPainter, at: QPointF, radius: float, colour: str) -> None:
 def dots(painter: QPainter, pixels: Floats, colour: QColor, size: float) -> None:
     """Many equal dots in one call, which a scatter item would style one by one."""
     if len(pixels):
-        polygon = pg.functions.create_qpolygonf(len(pixels))
-        pg.functions.ndarray_from_qpolygonf(polygon)[:] = pixels
-        painter.setPen(QPen(colour, size, c=Qt.PenCapStyle.SquareCap))
-        painter.drawPoints(polygon)
+        squares = PrimitiveArray(QRectF, 4)  # five times as fast as thick points
+        squares.resize(len(pixels))
+        squares.ndarray()[:, :2], squares.ndarray()[:, 2:] = pixels - size / 2, size
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(colour)
+        painter.drawRects(*squares.drawargs())
 
 
 def as_image(pixels: Ints) -> QImage:
     """Premultiplied ARGB pixels as an image that owns its data."""
     height, width = pixels.shape
-    data = np.ascontiguousarray(pixels).data
-    return QImage(data, width, height, 4 * width, QImage.Format.Format_ARGB32_Premultiplied).copy()
+    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    image.bits()[:] = pixels.tobytes()  # type: ignore[index]
+    return image
 
 
 def picture(painter: QPainter, image: QImage, box: QRectF, smooth: bool) -> None:
+    painter.save()
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # of the edges: slow, and unseen
     painter.drawImage(box, image)
+    painter.restore()

@@ -1,16 +1,20 @@
 """A map: decision regions, the data as dots, and stored examples sized by their weight."""
 
+import math
+from functools import lru_cache
+
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPaintEngine, QPainter, QPen
 
 from bmpa.types import Floats, Ints
-from bmpa_gui.colours import CLASS_COLOURS, class_colour, class_symbol
+from bmpa_gui.colours import class_colour, class_symbol
 from bmpa_gui.playback.scene import UNSEEN, Box, Cloud
 from bmpa_gui.theme import faded, theme
 from bmpa_gui.views import ink
 from bmpa_gui.views.chart import Chart
+
+_PAD = 2  # pixels around a stamp, for its outline
 
 
 class PlaneChart(Chart):
@@ -27,29 +31,17 @@ class PlaneChart(Chart):
         self.radii: Floats = np.zeros(0)
         self.plotItem.hideAxis("left")
         self.plotItem.hideAxis("bottom")
-        self._markers = pg.ScatterPlotItem(antialias=True)
-        self._brushes = [pg.mkBrush(colour) for colour in CLASS_COLOURS]
-        self.box.addItem(self._markers, ignoreBounds=True)
-
-    def restyle(self) -> None:
-        self._outline = theme.pen(theme.colours.text, 1, opacity=0.85)
-        self._outline.setCosmetic(True)
-        self._markers.setPen(self._outline)
-        super().restyle()
+        self._markers: list[tuple[int, int, int]] = []  # index, class and size, back to front
 
     def set_markers(self, places: Floats, labels: Ints, strengths: Floats) -> None:
-        """Size means the same weight in every lane. Whole pixels keep the symbol cache small."""
+        """Size means the same weight in every lane. Whole pixels keep the stamps few."""
         room = np.clip(min(self.area.width(), self.area.height()) / 230, 0.75, 1.9)
         crowd = np.clip((30 / max(len(places), 1)) ** 0.25, 0.55, 1.0)
         sizes = np.rint(np.clip(4 + 6 * np.sqrt(strengths), 5, 20) * room * crowd).astype(int)
         self.places, self.radii = places, sizes / 2
         order = np.argsort(-sizes, kind="stable")  # small ones on top
-        self._markers.setData(
-            pos=places[order],
-            size=sizes[order],
-            symbol=[class_symbol(label) for label in labels[order].tolist()],
-            brush=[self._brushes[label] for label in (labels[order] % len(self._brushes)).tolist()],
-            pen=self._outline,
+        self._markers = list(
+            zip(order.tolist(), labels[order].tolist(), sizes[order].tolist(), strict=True)
         )
 
     def lay_out(self) -> None:
@@ -74,12 +66,30 @@ class PlaneChart(Chart):
             ink.picture(painter, self.backdrop[0], self.to_box(*self.backdrop[1]), smooth=True)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         few = sum(len(places) for *_, places in self.cloud) < 300
-        size = (2 if self.area.height() < 260 else 3) + few
+        size = (2 if self.area.height() < 260 and theme.scale == 1 else 3) + few
         for label, opacity, places in self.cloud:
             colour = theme.colours.muted if label == UNSEEN else class_colour(label)
             ink.dots(painter, self.to_pixels(*places.T), faded(colour, opacity), size)
         painter.setPen(QColor(theme.colours.line))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRect(self.area.adjusted(0, 0, -1, -1))
+        self._paint_markers(painter)
+
+    def _paint_markers(self, painter: QPainter) -> None:
+        """On screen from cached stamps, several times as fast as a scatter item; else as shapes."""
+        pixels, ratio = (
+            self.to_pixels(*self.places.T).tolist(),
+            painter.device().devicePixelRatioF(),
+        )
+        on_screen = painter.paintEngine().type() == QPaintEngine.Type.Raster
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, not on_screen)
+        for index, label, size in self._markers:
+            x, y = pixels[index]
+            if on_screen:
+                stamp = _stamp(label, size, ratio, theme.is_dark)
+                painter.drawImage(QPointF(x - size / 2 - _PAD, y - size / 2 - _PAD), stamp)
+            else:
+                _paint_marker(painter, QPointF(x, y), label, size)
 
     def paint_over(self, painter: QPainter) -> None:
         if self.axis_titles:
@@ -89,3 +99,20 @@ class PlaneChart(Chart):
             if self.axis_titles[1]:
                 top = QRectF(4, 2, area.width() - 8, row)
                 ink.text(painter, top, f"↑ {self.axis_titles[1]}", colour, size=0.8)
+
+
+def _paint_marker(painter: QPainter, at: QPointF, label: int, size: int) -> None:
+    outline = QPen(faded(theme.colours.text, 0.55 if theme.is_dark else 0.85), 1)
+    ink.marker(painter, at, class_symbol(label), size, class_colour(label), outline)
+
+
+@lru_cache(maxsize=4096)
+def _stamp(label: int, size: int, ratio: float, dark: bool) -> QImage:
+    side = math.ceil((size + 2 * _PAD) * ratio)
+    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(ratio)
+    image.fill(0)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        _paint_marker(painter, QPointF(size / 2 + _PAD, size / 2 + _PAD), label, size)
+    return image

@@ -12,7 +12,9 @@ def byte_size(count: float) -> str:
 
 
 def duration(seconds: float) -> str:
-    return _scaled(seconds * 1e9, ("ns", "µs", "ms", "s"))
+    if 0 < seconds < 0.95e-6:  # not in ns, so that neighbouring lanes compare at a glance
+        return f"{seconds * 1e6:.2f} µs"
+    return _scaled(seconds * 1e6, ("µs", "ms", "s"))
 
 
 def _scaled(value: float, units: Sequence[str]) -> str:

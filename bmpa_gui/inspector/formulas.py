@@ -17,6 +17,7 @@ from bmpa_gui.theme import theme
 _INK, _EM = "#010203", 24  # what is typeset is recoloured and scaled when painted
 _ROWS = (1.7, 2.5)  # their heights in ems; the second has room for a fraction
 _GAP = 0.2
+_STACKED = 0.88  # the size of a line whose numbers go under its symbols, for want of width
 _one_at_a_time = threading.Lock()  # the typesetter's fonts are shared
 
 
@@ -68,23 +69,38 @@ class Formulas(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for line, height in zip(self.formulas, _ROWS, strict=False):
-                self._paint_line(painter, line, top + height * em / 2)
+                self._paint_line(painter, line, top + height * em / 2, height)
                 top += height * em
 
     def _em(self) -> float:
         return QFontInfo(theme.font(1.15 * self.size_factor)).pixelSize()
 
-    def _paint_line(self, painter: QPainter, line: Formula, middle: float) -> None:
+    def _paint_line(self, painter: QPainter, line: Formula, middle: float, height: float) -> None:
         colours = theme.colours.text, theme.colours.accent
         pieces = [
             QSvgRenderer(QByteArray(self._svgs[piece].replace(_INK, colour).encode()))
             for piece, colour in zip(line, colours, strict=False)
             if piece in self._svgs
         ]
+        scale = self._fitting(pieces)
+        stacked = _STACKED * self._em() / _EM
+        flat = all(piece.viewBoxF().height() < 1.7 * _EM for piece in pieces)
+        if scale < 0.85 * stacked and flat and len(pieces) == 2 and height > 2:
+            for piece, shift in zip(pieces, (-0.24, 0.3), strict=True):
+                at = middle + shift * height * self._em()
+                _paint_run(painter, [piece], at, min(stacked, self._fitting([piece])))
+        else:
+            _paint_run(painter, pieces, middle, scale)
+
+    def _fitting(self, pieces: list[QSvgRenderer]) -> float:
         width = sum(piece.viewBoxF().width() + _GAP * _EM for piece in pieces)
-        scale, left = min(self._em() / _EM, self.width() / max(width, 1)), 0.0
-        for piece in pieces:
-            box = piece.viewBoxF()  # its baseline is at 0
-            top = middle + (0.27 * _EM + box.top()) * scale
-            piece.render(painter, QRectF(left, top, box.width() * scale, box.height() * scale))
-            left += (box.width() + _GAP * _EM) * scale
+        return min(self._em() / _EM, self.width() / max(width, 1))
+
+
+def _paint_run(painter: QPainter, pieces: list[QSvgRenderer], middle: float, scale: float) -> None:
+    left = 0.0
+    for piece in pieces:
+        box = piece.viewBoxF()  # its baseline is at 0
+        top = middle + (0.27 * _EM + box.top()) * scale
+        piece.render(painter, QRectF(left, top, box.width() * scale, box.height() * scale))
+        left += (box.width() + _GAP * _EM) * scale

@@ -28,7 +28,6 @@ class StageMap(NamedTuple):
     moved: Floats | None = None  # 0 to 1: on a grid over the regions, or for the scene's sample
     heirs: tuple[tuple[int, float], ...] = ()  # with their shares
     singled_out: Floats | None = None  # the centres of the tiles that it touched
-    arriving: bool = False  # the example is shown, but is not in this model
     idle: bool = False  # nothing happens in this stage
 
 
@@ -64,9 +63,8 @@ class _Painter:
     def maps(self) -> tuple[StageMap, ...]:
         workings, removal = self.workings, self.workings.removal
         first = self._close_up(workings.example) or self._map(workings.before)
-        first = first._replace(arriving=True)
         updated = workings.update.model if workings.update else workings.after
-        second = self._map(updated)._replace(arriving=not workings.stored)
+        second = self._map(updated)
         if workings.projects is None:
             [moved] = self._moved(workings.before, workings.after)
             gone = workings.left not in (None, workings.example)
@@ -76,7 +74,7 @@ class _Painter:
             last = last._replace(moved=moved, singled_out=self._tiles(last.portrait, touched))
             return first, second, last._replace(idle=not len(sizes))
         if removal is None or workings.left is None:
-            idle = second._replace(idle=True, arriving=False)
+            idle = second._replace(idle=True)
             return first, second, idle, idle
         damage, rest = self._moved(updated, removal.dropped, removal.projected)
         third = self._close_up(workings.left, True) or self._map(removal.dropped, removed=True)

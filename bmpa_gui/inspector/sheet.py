@@ -140,7 +140,9 @@ class Sheet(QWidget):
         width = (self.width() + _GAP) / shown / theme.scale - _GAP
         factor = max(1.0, min(1.3, width / 300, self.height() / theme.scale / 640))
         factor = 1.3 if self.maximised else factor
-        lines = next(n for n, least in ((2, 480), (3, 290), (4, 0)) if width / factor >= least)
+        lines = next(
+            n for n, least in ((2, 480), (3, 310), (4, 205), (5, 0)) if width / factor >= least
+        )
         for stage in self.stages:
             stage.fit(factor, lines)
 

@@ -16,6 +16,7 @@ from bmpa_gui.playback.task import in_words, on_new_thread
 MOST_STORED = 20_000  # where a learner without a budget is stopped
 CHECKPOINT_BYTES = 48_000_000
 JOB_SECONDS = 0.008
+_TIMED_BLOCK = 1024
 _PATIENCE = 0.3  # seconds; a job that takes longer is compiling or stuck, and is not waited for
 
 
@@ -116,6 +117,9 @@ class LaneWorker:
     def _go_towards(self, step: int) -> None:
         assert self.run
         run, deadline = self.run, time.monotonic() + 1.5 * JOB_SECONDS
+        block = min(run.steps_in(JOB_SECONDS), _TIMED_BLOCK)
+        if self.can_look_ahead and 0 < step - self.known < block / 8:
+            self._look_ahead(block)  # timed a step at a time, a learner would seem far slower
         run.approach(min(step, self.last_step))
         while run.step < min(step, self.last_step):
             steps = min(step - run.step, run.steps_in(JOB_SECONDS))
@@ -127,10 +131,10 @@ class LaneWorker:
             if time.monotonic() > deadline:
                 return
 
-    def _look_ahead(self) -> None:
+    def _look_ahead(self, steps: int = 0) -> None:
         assert self.run
         try:
-            self.run.look_ahead(self.run.steps_in(JOB_SECONDS))
+            self.run.look_ahead(steps or self.run.steps_in(JOB_SECONDS))
         except BmpaError:  # reported when the playhead gets there
             self.can_look_ahead = False
         if self.unbounded and self.known >= MOST_STORED:

@@ -23,7 +23,7 @@ def region_box(scene: Scene) -> Box:
     """The part of the plane that decision regions cover: charts are mostly wider than the data."""
     box = scene.box
     if not scene.equal_axes:
-        return box.grown(1.05, 1.05)
+        return box.grown(1.1, 1.1)
     height = max(box.height, box.width / 1.5)
     return box.grown(2.6 * height / box.width, 1.5 * height / box.height)
 
@@ -48,7 +48,11 @@ def region_image(learner: Learner, box: Box, grid: tuple[int, int] = _GRID) -> I
         np.maximum(best, scores[label], out=best)
     margin = np.minimum(best - second, 1e30)
     full = min(1.0, float(margin.max())) or 1.0  # some learners never reach a margin of 1
-    return class_pixels(winner, 0.36 * np.sqrt(np.minimum(margin / full, 1.0)))
+    opacity = 0.36 * np.sqrt(np.minimum(margin / full, 1.0))
+    for axis, size in enumerate(opacity.shape):  # no hard edge where the picture ends
+        inward = np.minimum(np.arange(1, size + 1), np.arange(size, 0, -1)) / (size / 25)
+        opacity *= np.expand_dims(np.minimum(inward, 1), 1 - axis)
+    return class_pixels(winner, opacity)
 
 
 def _ticks(box: Box, across: int, up: int) -> tuple[Floats, Floats]:

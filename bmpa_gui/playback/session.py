@@ -2,10 +2,10 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
@@ -16,8 +16,8 @@ from bmpa.errors import BmpaError
 from bmpa.learners.registry import OPENING_LEARNERS
 from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa_gui.playback.conductor import Conductor, News
-from bmpa_gui.playback.frames import Curve, Failure, Frame, Move, Request
-from bmpa_gui.playback.naming import what_was
+from bmpa_gui.playback.frames import Failure, Frame, Move, Request
+from bmpa_gui.playback.ghosts import Ghost, ghosts_of, leaves_ghosts
 from bmpa_gui.playback.task import Task, in_words
 from bmpa_gui.playback.view import View
 
@@ -31,15 +31,6 @@ def opening_experiment() -> Experiment:
     entry = CATALOGUE["spirals"]
     data, lanes = DataSource(entry.name, entry.rows, entry.noise), map(Lane, OPENING_LEARNERS)
     return Experiment(data, tuple(lanes), 20, entry.gamma, scale=entry.scale, order=entry.order)
-
-
-class Ghost(NamedTuple):
-    """A lane's curves from before the last change."""
-
-    experiment: Experiment
-    lane: Lane
-    rates: Mapping[str, Curve]
-    total_error: Curve
 
 
 class Session(QObject):
@@ -148,7 +139,10 @@ class Session(QObject):
             return
         if edited == self.experiment:
             return
-        self._keep_ghosts(edited)
+        if edited.data.points != self.experiment.data.points:
+            self.ghosts = {}
+        elif not self.dragging and leaves_ghosts(self.experiment, edited):
+            self.ghosts = ghosts_of(self.current, self.styles) or self.ghosts
         if edited.dataset_key() != self.experiment.dataset_key():
             self._dataset = None
         if edited.stream_key() != self.experiment.stream_key():
@@ -161,7 +155,7 @@ class Session(QObject):
         """During one drag of a slider, the ghosts stay those from before it."""
         self.dragging = dragging
         if dragging:
-            self.ghosts = self._ghosts_now() or self.ghosts
+            self.ghosts = ghosts_of(self.current, self.styles) or self.ghosts
         else:
             self._send()  # for what is held back during a drag
 
@@ -284,27 +278,6 @@ class Session(QObject):
         self.experiment_changed.emit()
         self.view_changed.emit()
         self.opened.emit()
-
-    def _ghosts_now(self) -> dict[int, Ghost]:
-        frame = self.current
-        if frame is None or frame.caught_up < 1:
-            return {}
-        return {
-            style: Ghost(frame.experiment, lane, state.frame.rates, state.frame.total_error)
-            for style, lane, state in zip(
-                self.styles, frame.experiment.lanes, frame.lanes, strict=False
-            )
-            if state.frame and state.frame.step
-        }
-
-    def _keep_ghosts(self, edited: Experiment) -> None:
-        old = self.experiment
-        if edited.data.points != old.data.points:
-            self.ghosts = {}
-        elif not self.dragging and len(edited.lanes) == len(old.lanes):
-            pairs = zip(old.lanes, edited.lanes, strict=True)
-            if any(what_was(old, before, edited, after) for before, after in pairs):
-                self.ghosts = self._ghosts_now() or self.ghosts
 
     def _send(self, move: Move | None = None) -> None:
         self._generation += 1

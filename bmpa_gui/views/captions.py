@@ -6,7 +6,7 @@ from bmpa_gui.playback.naming import what_was
 from bmpa_gui.playback.session import Session
 from bmpa_gui.playback.view import ROWS
 
-_MARKS = "○ newest, ✕ last removed"
+_MARKS = "○ newest stored, ✕ last removed"
 
 
 def caption(row: str, frame: Frame, session: Session) -> tuple[str, str]:
@@ -25,6 +25,8 @@ def caption(row: str, frame: Frame, session: Session) -> tuple[str, str]:
         was = _ghost_settings(frame, session)
         return title, f"{remark}; pale: before, with {was}" if was else remark
     if row == "model":
+        if len(stream) and not frame.step and not stream.dataset.image_shape:
+            return ROWS[row], "nothing is learned yet; grey dots are examples still to come"
         if frame.scene.is_plane:
             return ROWS[
                 row

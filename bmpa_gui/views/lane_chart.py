@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bmpa_gui.playback.frames import Frame, LaneFrame
-from bmpa_gui.playback.session import Ghost
+from bmpa_gui.playback.ghosts import Ghost
 
 
 class Scales(NamedTuple):

@@ -130,7 +130,8 @@ class LaneHeader(QWidget):
                 painter, box, self.rate, colour, side, 1.25 if self._compact else _RATE_SIZE, True
             )
             box = QRectF(0, box.bottom(), self.width(), row)
-            if own := lane_title(self.lane).removeprefix(learner_title(self.lane)):
+            if any(lane.params for lane in session.experiment.lanes):
+                own = lane_title(self.lane).removeprefix(learner_title(self.lane))
                 ink.text(painter, box, own.removeprefix(", "), colour, size=_FACT_SIZE, bold=True)
                 box.translate(0, row)
             for line in self._fact_lines():

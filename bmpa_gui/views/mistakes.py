@@ -40,10 +40,9 @@ class MistakeChart(TimeChart):
         self.restyle()
 
     def show_frame(self, frame: Frame) -> None:
-        rescale = self.frame is None or (frame.horizon, frame.scene) != (
-            self.horizon,
-            self.frame.scene,
-        )
+        before = self.frame
+        rescale = before is None or (before.horizon, before.scene) != (frame.horizon, frame.scene)
+        rescale |= frame.settled and not self.session.playing and not self.session.dragging
         self.frame = frame
         self.series = [s for s in self._collect(frame) if len(s.curve.steps)]
         self._lines += [Line(self) for _ in range(len(self.series) - len(self._lines))]
@@ -60,7 +59,7 @@ class MistakeChart(TimeChart):
         self.redraw()
 
     def lay_out(self) -> None:
-        titles = [*map(lane_title, self.session.experiment.lanes), "No-change guess"]
+        titles = [*map(lane_title, self.session.experiment.lanes), "No-change guess ↑"]
         widest = max(ink.text_width(f"{title}  00.0 %", bold=True) for title in titles)
         margin = min(widest + theme.px(24), self.area.width() / 3)
         self.set_time_spans((0.0, self._top * (1 + 9 / self.area.height())), margin)
@@ -95,18 +94,14 @@ class MistakeChart(TimeChart):
         for series, tip, y in zip(named, tips, heights, strict=True):
             if series.symbol:
                 ink.marker(painter, tip, series.symbol, theme.px(9), series.colour)
-                ink.marker(
-                    painter,
-                    QPointF(left + theme.px(3), y),
-                    series.symbol,
-                    theme.px(7),
-                    series.colour,
-                )
+                key = QPointF(left + theme.px(3), y)
+                ink.marker(painter, key, series.symbol, theme.px(7), series.colour)
             box = QRectF(left, y - row / 2, self.area.width() - left, row)
             box.adjust(theme.px(10), 0, 0, 0)
             bold, figure = series.kind == "lane", percent(series.curve.values[-1])
             box.adjust(ink.text(painter, box, f"{figure}  ", series.colour, bold=bold), 0, 0, 0)
-            ink.text(painter, box, series.title, series.colour)
+            above = " ↑" if series.curve.values[-1] > self._top else ""
+            ink.text(painter, box, series.title + above, series.colour)
         super().paint_over(painter)
 
     def _collect(self, frame: Frame) -> list[Series]:
@@ -141,9 +136,10 @@ class MistakeChart(TimeChart):
 
     def _fit_top(self, rescale: bool) -> None:
         """To all but the wild start; it shrinks only when it can halve, so that it seldom moves."""
-        highest = 0.0
-        for steps, values in (series.curve for series in self.series):
-            highest = max(highest, float(values[steps >= min(steps[-1], self.horizon / 10)].max()))
+        peaks = [(s.kind, _peak(s.curve, self.horizon)) for s in self.series]
+        racing = max((peak for kind, peak in peaks if kind != "baseline"), default=1.0)
+        # A baseline far above the race is left off the top, or it would flatten the race.
+        highest = max((peak for _, peak in peaks if peak <= 3 * racing), default=0.0)
         top = next(top for top in _TOPS if top >= min(highest * 1.02, 1)) if self.series else 1.0
         if rescale or top > self._top or top <= self._top / 2:
             self._top = top
@@ -154,6 +150,10 @@ class MistakeChart(TimeChart):
         if self.session.playing and any(s.frame is None and not s.problem for s in frame.lanes):
             return "The race starts as soon as the learners are compiled."
         return "Press Space to start the race."
+
+
+def _peak(curve: Curve, horizon: int) -> float:
+    return float(curve.values[curve.steps >= min(curve.steps[-1], horizon / 10)].max())
 
 
 def _spread(wanted: list[float], gap: float, height: float) -> list[float]:

@@ -18,6 +18,7 @@ from bmpa_gui.views.plane import PlaneChart
 
 class ModelChart(PlaneChart):
     painted = Signal(object, bool)  # on a drawing: a place, and whether it begins a stroke
+    marks_passers_by = True
 
     def __init__(self, session: Session) -> None:
         super().__init__("The model")
@@ -81,6 +82,7 @@ class ModelChart(PlaneChart):
             if portrait.kind == "gallery":
                 painter.fillRect(self._tile(portrait.removed_place), faded(colours.surface, 0.5))
             ink.cross(painter, at, theme.px(4), colours.text)
+        self._mark_passer_by(painter, portrait, lane.step - 1)
         followed = lane.look.followed
         marked = self._mark(painter, followed, colours.accent, 3)
         if followed is not None and not marked and portrait.kind in ("plane", "projection"):
@@ -145,6 +147,21 @@ class ModelChart(PlaneChart):
             gap = 0 if self.portrait.kind == "gallery" else 2 + width
             ink.ring(painter, at, float(self.radii[index]) + gap, colour, width)
         return bool(len(found))
+
+    def _mark_passer_by(self, painter: QPainter, portrait: Portrait, example: int) -> None:
+        """When stepping, the example that was just seen, if it was not stored."""
+        assert self.picture
+        scene, session = self.picture.frame.scene, self.session
+        slow = not session.playing or session.speed <= 10
+        unmarked = example not in (-1, len(scene.stream) - 1, portrait.newcomer, portrait.removed)
+        if self.marks_passers_by and slow and unmarked and portrait.kind in ("plane", "projection"):
+            at, label = (
+                self.to_pixel(*scene.place(scene.stream.x[example])),
+                scene.stream.y[example],
+            )
+            ink.ring(painter, at, theme.px(4), class_colour(label), 2)
+            words = QRectF(at.x() + theme.px(8), at.y() - 10, theme.px(70), 20)
+            ink.text(painter, words, "not stored", theme.colours.text, size=0.8)
 
     def _paint_weight_bars(self, painter: QPainter, portrait: Portrait) -> None:
         if len(self.radii) and self.radii[0] > 7:

@@ -31,7 +31,6 @@ class PlaneChart(Chart):
         self.radii: Floats = np.zeros(0)
         self.plotItem.hideAxis("left")
         self.plotItem.hideAxis("bottom")
-        self.marker_opacity = 1.0
         self._markers: list[tuple[int, int, int]] = []  # index, class and size, back to front
 
     def set_markers(self, places: Floats, labels: Ints, strengths: Floats) -> None:
@@ -84,7 +83,6 @@ class PlaneChart(Chart):
         )
         on_screen = painter.paintEngine().type() == QPaintEngine.Type.Raster
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, not on_screen)
-        painter.setOpacity(self.marker_opacity)
         for index, label, size in self._markers:
             x, y = pixels[index]
             if on_screen:
@@ -92,7 +90,6 @@ class PlaneChart(Chart):
                 painter.drawImage(QPointF(x - size / 2 - _PAD, y - size / 2 - _PAD), stamp)
             else:
                 _paint_marker(painter, QPointF(x, y), label, size)
-        painter.setOpacity(1.0)
 
     def paint_over(self, painter: QPainter) -> None:
         if self.axis_titles:

@@ -15,7 +15,7 @@ from bmpa.types import Progress
 from bmpa_gui.features.documents import Documents
 from bmpa_gui.playback.frames import Frame
 from bmpa_gui.playback.view import View
-from bmpa_gui.window import RACE, MainWindow
+from bmpa_gui.window import MainWindow
 
 
 class Prepared(NamedTuple):
@@ -134,6 +134,7 @@ class Tour(QObject):
 
     def _stage(self, index: int, revealed: bool = False) -> None:
         """Whatever was done meanwhile, the window ends up in the same state."""
+        assert self.lesson is not None
         session, window, self.index = self._session, self._window, index
         page, view = self.page, self.page.view
         self.revealed = revealed and page.has_outcome
@@ -143,12 +144,12 @@ class Tour(QObject):
             session.open(page.experiment, self._dataset, page.stop if revealed else page.start)
         finally:
             self._staging = False
-        session.styles = list(range(len(page.experiment.lanes)))
+        session.styles = self.lesson.lane_styles(page)
         session.set_focus(view.focus)
         session.set_speed(page.speed)
         shown = View(view.metric, view.rows, view.controls, view.reference, view.no_change)
         session.show(**vars(shown))
-        window.show_page(view.tab if view.tab in window.tabs else RACE)
+        window.show_page(view.tab)
         self.changed.emit()
 
     def _on_opened(self) -> None:

@@ -29,7 +29,7 @@ class Lessons(QObject):
         super().__init__(window)
         self._window, self._session = window, window.session
         self.tour = tour = Tour(window, documents)
-        self.strip = strip = LessonStrip(lambda: window.width() - window.sidebar.maximumWidth())
+        self.strip = strip = LessonStrip(window.sidebar)
         self._shipped = shipped_lessons()
         self._opening: Task | None = None
         self._borrowed: dict[QAction, list[QKeySequence]] = {}

@@ -1,6 +1,5 @@
 """A lesson's words, choices and buttons, above the charts."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QRect, Qt, Signal
@@ -11,9 +10,10 @@ from bmpa.lessons.lesson import MOST_CHOICES, Lesson, Page
 from bmpa_gui.panels.lesson_choice import Choice
 from bmpa_gui.panels.widgets import Button, Caption, Pane, column, label, row, tip
 from bmpa_gui.theme import theme
+from bmpa_gui.views import ink
 
 _TEXT_SIZE = 1.15
-_LONGEST_LINE = 900  # pixels; a longer line is hard to read
+_LONGEST_LINE = 920  # pixels; a longer line is hard to read
 _MOST_OF_WINDOW = 0.36  # longer text scrolls
 _SIDE, _GAP, _ABOVE, _BELOW, _SPACING = 14, 20, 5, 7, 3
 
@@ -26,10 +26,11 @@ class LessonStrip(Pane):
     reset_requested = Signal()
     leave_requested = Signal()
 
-    def __init__(self, room_beside_controls: Callable[[], int]) -> None:
+    def __init__(self, sidebar: QWidget) -> None:
         super().__init__("notice")
-        self._room_beside_controls = room_beside_controls
+        self._sidebar = sidebar
         self._lesson: Lesson | None = None
+        self._index = 0
         self.heading, self.words = Caption(), label(wrap=True)
         self.words.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.choices = [Choice(index + 1) for index in range(MOST_CHOICES)]
@@ -56,8 +57,8 @@ class LessonStrip(Pane):
     def show_page(
         self, lesson: Lesson, index: int, picked: int | None, revealed: bool, onward: str
     ) -> None:
-        page, count = lesson.pages[index], len(lesson.pages)
-        self.heading.set(page.title, f"{index + 1} of {count} · {lesson.title}")
+        page, self._index = lesson.pages[index], index
+        self._head(lesson)
         self.words.setText(page.explanation if revealed and page.explanation else page.text)
         self._question.setVisible(bool(page.choices))
         for place, choice in enumerate(self.choices):
@@ -76,8 +77,9 @@ class LessonStrip(Pane):
             return
         pages, font = self._lesson.pages, theme.font(_TEXT_SIZE)
         self.words.setFont(font)
+        self._head(self._lesson)
         self._scroller.setMaximumWidth(theme.px(_LONGEST_LINE))
-        self.onward.setFixedWidth(theme.px(104))
+        self.onward.setFixedWidth(round(ink.text_width("Next lesson", 1.0, True)) + 32)
         self.heading.updateGeometry()
         widest = max((Choice.width_for(text) for page in pages for text in page.choices), default=0)
         self._question.setFixedWidth(min(widest, self.window().width() // 3))
@@ -92,6 +94,12 @@ class LessonStrip(Pane):
         if event.size().width() != event.oldSize().width():
             self.fit()
 
+    def _head(self, lesson: Lesson) -> None:
+        page, place = lesson.pages[self._index], f"{self._index + 1} of {len(lesson.pages)}"
+        tucked_away = page.view.controls and self._sidebar.isHidden()
+        about = "S shows the controls" if tucked_away else lesson.title
+        self.heading.set(page.title, f"{place} · {about}")
+
     def _lay_out(self) -> None:
         self._scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -101,12 +109,12 @@ class LessonStrip(Pane):
         self._question = QWidget()
         self._question.setLayout(column(*self.choices, None, spacing=_SPACING))
         top = row(self.heading, self.leave, self.reset, self.back, self.onward, spacing=4)
-        body = row(self._scroller, None, self._question, spacing=_GAP)
+        body = row(self._scroller, self._question, None, spacing=_GAP)
         body.setStretch(0, 1000)
         self.setLayout(column(top, body, spacing=_SPACING, margins=(_SIDE, _ABOVE, _SIDE, _BELOW)))
 
     def _height_of(self, page: Page, metrics: QFontMetrics) -> int:
-        room = self._room_beside_controls() if page.view.controls else self.window().width()
+        room = self.window().width() - self._sidebar.maximumWidth() * bool(page.view.controls)
         room -= 2 * _SIDE + _GAP + (self._question.width() if page.choices else 0)
         box = QRect(0, 0, min(room, theme.px(_LONGEST_LINE)) - 4, 1_000_000)
         texts = (page.text, page.explanation)

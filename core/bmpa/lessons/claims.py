@@ -2,6 +2,7 @@
 
 import math
 import operator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -15,7 +16,11 @@ from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 from bmpa.types import Progress
 
-_SIGNS = {"<": operator.lt, ">": operator.gt, "=": partial(math.isclose, abs_tol=1e-6)}
+_SIGNS: dict[str, Callable[[float, float], bool]] = {
+    "<": operator.lt,
+    ">": operator.gt,
+    "=": partial(math.isclose, abs_tol=1e-6),
+}
 _CHECKPOINT_BYTES = 4_000_000
 
 

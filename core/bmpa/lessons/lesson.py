@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bmpa.lessons.comparisons import Comparison
-from bmpa.run.experiment import Experiment
+from bmpa.run.experiment import Experiment, Lane
 
 TABS = ("Race", "Step")
 METRICS = ("cumulative", "windowed", "holdout")
@@ -70,3 +70,12 @@ class Lesson:
     summary: str
     pages: tuple[Page, ...]
     path: Path
+
+    def lane_styles(self, page: Page) -> list[int]:
+        """For each lane of a page a number, and so a colour, that it keeps through the lesson."""
+        known: list[Lane] = []
+        for lane in (lane for each in self.pages for lane in each.experiment.lanes):
+            known += [lane] * (lane not in known)
+        styles = [known.index(lane) for lane in page.experiment.lanes]
+        fits = len(known) <= MOST_LANES and len(set(styles)) == len(styles)
+        return styles if fits else list(range(len(styles)))

@@ -7,7 +7,9 @@ import numpy as np
 from bmpa.errors import BmpaError
 from bmpa.learners.base import Support
 from bmpa.run.run import Run
-from bmpa.types import Floats
+from bmpa.types import Floats, Ints
+
+_MOST_OPENED = 50  # steps; each is replayed from a checkpoint
 
 
 def _mistakes(run: Run, after: int) -> float:
@@ -60,12 +62,38 @@ def _spacing(run: Run, _: int) -> float:
     return float(np.median(nearest))
 
 
+def _removals(run: Run, after: int) -> Ints:
+    """The steps, from 0, in which an example was removed."""
+    steps = after + np.flatnonzero(run.trace.record.left[after : run.step] >= 0)
+    if not len(steps):
+        raise BmpaError("the lane removes no example in these steps")
+    return steps
+
+
+def _stay(run: Run, after: int) -> float:
+    steps = _removals(run, after)
+    return float(np.median(steps - run.trace.record.left[steps]))
+
+
+def _kin(run: Run, after: int) -> float:
+    from bmpa.run.workings import open_step
+
+    alike, labels = [], run.stream.y
+    for step in _removals(run, after)[-_MOST_OPENED:]:
+        if (removal := open_step(run, int(step) + 1).removal) is None:
+            raise BmpaError("the lane does not remove examples as BMPA does")
+        alike.append(labels[removal.heirs[0]] == labels[run.trace.record.left[step]])
+    return float(np.mean(alike))
+
+
 MEASURES: dict[str, Callable[[Run, int], float]] = {
     "rate": _rate,
     "mistakes": _mistakes,
     "loss": _loss,
     "updates": _updates,
     "error": _error,
+    "stay": _stay,
+    "kin": _kin,
     "recent": lambda run, after: float(np.mean(_support(run).ids >= after)),
     "holdout": _holdout,
     "margin": _margin,

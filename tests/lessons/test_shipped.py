@@ -1,0 +1,68 @@
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from bmpa.cli.main import main
+from bmpa.errors import BmpaError
+from bmpa.lessons.claims import check_claims
+from bmpa.lessons.measures import MEASURES
+from bmpa.lessons.reading import read_lesson
+from bmpa.lessons.shelf import find_lesson, shipped_lessons
+
+NAMES = [
+    "passive-aggressive", "curse", "projection", "rules", "gamma",
+    "collapse", "drift", "noise", "digits", "plus",
+]  # fmt: skip
+
+
+def shipped(name):
+    return read_lesson(find_lesson(name))
+
+
+def test_the_names_and_their_order_stay():
+    assert list(shipped_lessons()) == NAMES
+
+
+@pytest.mark.parametrize("seed", [None, 1, 2])
+@pytest.mark.parametrize("name", NAMES)
+def test_what_a_lesson_says_really_happens(name, seed):
+    findings = check_claims(shipped(name), seed)
+    assert findings
+    assert [str(finding) for finding in findings if not finding.holds] == []
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_lesson_asks_runs_explains_and_invites(name):
+    pages = shipped(name).pages
+    assert any(page.choices and page.runs for page in pages)
+    assert pages[-1].title.startswith("Try it") and pages[-1].view.controls
+    assert [page.title for page in pages if not page.claims] == []
+    assert max(len(text) for page in pages for text in (page.text, page.explanation)) <= 280
+
+
+def test_no_position_gives_the_answer_away():
+    answers = Counter(p.answer for name in NAMES for p in shipped(name).pages if p.choices)
+    assert len(answers) >= 3 and max(answers.values()) < answers.total() / 2
+
+
+def test_bmpa_list_names_them(capsys):
+    main(["list"])
+    listed = capsys.readouterr().out.partition("\nLessons")[2]
+    assert re.findall(r"^  (\S+)", listed, re.MULTILINE) == NAMES
+
+
+def test_an_unknown_name_gets_a_hint():
+    with pytest.raises(BmpaError, match="did you mean 'projection'"):
+        find_lesson("Projektion")
+    with pytest.raises(BmpaError, match="`bmpa list` names the lessons"):
+        find_lesson("")
+
+
+def test_the_manual_is_complete_and_its_example_true(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
+    assert [name for name in [*NAMES, *MEASURES] if f"`{name}`" not in manual] == []
+    example = tmp_path / "example.json"
+    example.write_text(manual.partition("```json")[2].partition("```")[0], encoding="utf-8")
+    assert [finding.holds for finding in check_claims(read_lesson(example))] == [True]

@@ -26,6 +26,8 @@ _CROWD = 60  # more stored examples than this are paled, so that the step's own 
 
 
 class StepMap(ModelChart):
+    marks_passers_by = False  # it marks the step's example itself
+
     def __init__(self, session: Session) -> None:
         self.opened: OpenStep | None = None
         self.stage: StageMap | None = None

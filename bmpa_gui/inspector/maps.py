@@ -99,7 +99,8 @@ class StepMap(ModelChart):
         for example in (workings.example, *(heir for heir, _ in stage.heirs)):
             self._bring_forward(painter, example, stage.portrait, scene)
         if stage.moved is None:
-            self._tag(painter, at, name_of(workings.example))
+            passing = not workings.stored and stage is not opened.maps[0]
+            self._tag(painter, at, name_of(workings.example) + ", not stored" * passing)
             return
         if stage.portrait.removed_place is not None and workings.left is not None:
             at = self.to_pixel(*stage.portrait.removed_place)

@@ -82,7 +82,7 @@ def versions():
     return sum(len(f._dispatcher.overloads) for f in functions if "_dispatcher" in vars(f))
 
 random = np.random.RandomState(0)
-for name in ("bmpa-o", "bmpa-p", "bmpa-plus", "bsgd"):
+for name in ("bmpa-o", "bmpa-p", "bmpa-plus", "bsgd", "rbp", "projectron", "bogd++"):
     for features in (2, 200):
         x, y = random.rand(300, features), random.randint(3, size=300)
         learner = LEARNERS[name].create({"budget": 150}, x, 3)

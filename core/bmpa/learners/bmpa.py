@@ -16,7 +16,7 @@ from bmpa.learners.compiled.passive_aggressive import respond
 from bmpa.learners.compiled.projection import admit, expel
 from bmpa.learners.compiled.simd import at, flush_subnormals, restore_floats
 from bmpa.learners.compiled.store import Store, note_removal, score, squared_weights
-from bmpa.learners.kernel_learner import KernelLearner, ProjectingLearner
+from bmpa.learners.kernel_learner import ProjectingLearner
 from bmpa.learners.params import BUDGET, CAP, KERNEL_PARAMS, Param
 from bmpa.learners.record import Record
 from bmpa.types import Floats, Ints
@@ -106,14 +106,6 @@ def _ordered_roots(squares: Floats) -> Floats:
     return (np.maximum.accumulate(bits - steps) + steps).view(np.float64)[place]
 
 
-def warm_up_with_cut(learner: KernelLearner) -> None:
-    spare, x = learner.copy(), np.ones((1, learner.features))
-    spare.widen(learner.features, learner.classes + 1)  # a lone class would store nothing
-    spare.learn(x, np.array([learner.classes]))
-    spare.scores(x)
-    spare.set_budget(max(0, spare.support_size - 1))
-
-
 class Bmpa(ProjectingLearner):
     def __init__(self, rule: int, setup: Setup) -> None:
         super().__init__(setup)
@@ -123,9 +115,6 @@ class Bmpa(ProjectingLearner):
     def options(self) -> Options:
         cap, project = float(self.params.get("cap", math.inf)), bool(self.params["project"])
         return Options(self.rule, self.budget, cap, project, self.seed)
-
-    def warm_up(self) -> None:
-        warm_up_with_cut(self)
 
     def removal_costs(self) -> dict[str, Floats]:
         """By slot, what each rule minimises: O the arrival step, S ‖a‖, P the projection error."""

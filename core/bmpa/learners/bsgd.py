@@ -10,7 +10,6 @@ from dataclasses import replace
 import numpy as np
 
 from bmpa.learners.base import Eviction, LearnerSpec, Setup, Support
-from bmpa.learners.bmpa import warm_up_with_cut
 from bmpa.learners.compiled.jit import compiled
 from bmpa.learners.compiled.kernels import Kernel, kernel_column
 from bmpa.learners.compiled.margin import judge
@@ -135,9 +134,6 @@ class Bsgd(KernelLearner):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.decay = float(self.params["decay"])
-
-    def warm_up(self) -> None:
-        warm_up_with_cut(self)
 
     def support(self) -> Support:
         support = super().support()

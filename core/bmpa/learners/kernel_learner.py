@@ -3,6 +3,8 @@
 from abc import abstractmethod
 from typing import Any, TypeVar
 
+import numpy as np
+
 from bmpa.errors import BmpaError
 from bmpa.learners.base import Eviction, Learner, Setup, Support
 from bmpa.learners.compiled.cholesky import new_factor
@@ -38,6 +40,13 @@ class KernelLearner(Learner):
     @property
     def support_size(self) -> int:
         return int(self.store.size[0])
+
+    def warm_up(self) -> None:
+        spare, x = self.copy(), np.ones((1, self.features))
+        spare.widen(self.features, self.classes + 1)  # a class never seen is a sure mistake
+        spare.learn(x, np.array([self.classes]))
+        spare.scores(x)
+        spare.set_budget(max(0, spare.support_size - 1))
 
     def support(self) -> Support:
         store, n = self.store, self.support_size

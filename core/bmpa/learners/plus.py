@@ -4,7 +4,6 @@ import math
 from typing import NamedTuple
 
 from bmpa.learners.base import Eviction, LearnerSpec, Setup, Support
-from bmpa.learners.bmpa import warm_up_with_cut
 from bmpa.learners.compiled.cholesky import Factor
 from bmpa.learners.compiled.gradient import pair
 from bmpa.learners.compiled.jit import compiled
@@ -146,9 +145,6 @@ class BmpaPlus(ProjectingLearner):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.extras = self._new_extras(0)
-
-    def warm_up(self) -> None:
-        warm_up_with_cut(self)
 
     def support(self) -> Support:
         support = super().support()

@@ -142,7 +142,7 @@ class MainWindow(QMainWindow):
         self.settings.sync()
 
     def _show_advice(self, frame: Frame) -> None:
-        advice = frame.advice if "data" in self.session.view.controls else ()  # not in a lesson
+        advice = () if self.session.view.in_lesson else frame.advice
         if advice != self._advice and not self.session.dragging:
             self._advice = advice
             self.advice.tell(" ".join(advice)) if advice else self.advice.hide()

@@ -133,11 +133,9 @@ class Viewing(QObject):
     def _remember(self) -> None:
         if self.presenting:
             self.toggle_presenter()
-        session = self.session
-        if (
-            "data" in session.view.controls and session.experiment.data.name != DRAWING
-        ):  # the user's own choice
-            self.window.settings.setValue("rows", " ".join(sorted(self.session.view.rows)))
+        view = self.session.view
+        if not view.in_lesson and self.session.experiment.data.name != DRAWING:  # they pick rows
+            self.window.settings.setValue("rows", " ".join(sorted(view.rows)))
 
 
 def _is_shown(session: Session, row: str) -> bool:

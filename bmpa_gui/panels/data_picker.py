@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DRAWING
+from bmpa.data.wording import counted
 from bmpa.run.experiment import is_file
 from bmpa_gui.panels.control import Menu
 from bmpa_gui.panels.widgets import column, label, tip
@@ -64,7 +65,8 @@ class DataPicker(QWidget):
         if dataset is self._described:
             return
         self._described, entry = dataset, CATALOGUE.get(frame.experiment.data.name)
-        size = f"{len(dataset.y):,} × {dataset.x.shape[1]:,}, {len(dataset.classes):,} classes."
+        classes = counted(len(dataset.classes), "class", "classes")
+        size = f"{len(dataset.y):,} × {dataset.x.shape[1]:,}, {classes}."
         if frame.scene.is_drawing:
             self.about.setText("Points that you paint on the map.")
         elif entry and entry.generated:

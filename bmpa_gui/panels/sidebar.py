@@ -28,9 +28,11 @@ _LENGTH = Param("length", "Length", "How many examples are made.", "int", 5_000,
                 log=True, slider=(100, 1_000_000))
 _NOISE = Param("noise", "Label noise", "The share of labels redrawn.", "float", 0.0, 0, 1,
                slider=(0, 0.5))
+_HOLDOUT = Param("holdout", "Held out", "The share kept back to measure on.", "float", 0.0, 0, 0.9,
+                 slider=(0, 0.5))
 # fmt: on
 _OF_GENERATORS = ("length", "noise")
-_TUCKED_AWAY = ("scale", *_OF_GENERATORS)
+_TUCKED_AWAY = ("scale", "holdout", *_OF_GENERATORS)
 
 
 class Sidebar(Pane):
@@ -41,7 +43,8 @@ class Sidebar(Pane):
         super().__init__("side")
         self.session = session
         self.data = DataPicker(session)
-        self.controls = {param.name: Control(param) for param in (*SHARED_PARAMS, _LENGTH, _NOISE)}
+        sliding = *SHARED_PARAMS, _HOLDOUT, _LENGTH, _NOISE
+        self.controls = {param.name: Control(param) for param in sliding}
         self.controls["order"] = Control(_ORDER, helps=ORDERS)
         self.controls["seed"] = Control(_SEED, slides=False)
         self.controls["scale"] = Control(_SCALE, helps=SCALINGS)
@@ -83,6 +86,10 @@ class Sidebar(Pane):
     def _change(self, name: str, value: Value) -> None:
         if name in _OF_GENERATORS:
             self.session.edit(data=replace(self.session.experiment.data, **{name: value}))  # type: ignore[arg-type]
+        elif name == "holdout":
+            self.session.edit(holdout=value, test=None)
+            if not value and self.session.view.metric == "holdout":
+                self.session.show(metric="cumulative")
         else:
             self.session.edit(**{name: value})
 
@@ -95,20 +102,21 @@ class Sidebar(Pane):
     def _refresh(self) -> None:
         experiment, wanted = self.session.experiment, self.session.view.controls
         self.setFixedWidth(theme.px(240))
-        few = len(wanted) < len(self.controls)  # a lesson's choice, which needs no tucking away
+        few = self.session.view.in_lesson  # and so nothing needs tucking away
         for name, control in self.controls.items():
             of_generator = name in _OF_GENERATORS
             control.show_value(getattr(experiment.data if of_generator else experiment, name))
             applies = experiment.is_generated or not of_generator
             applies &= name != "scale" or experiment.data.name != DRAWING
+            applies &= name != "holdout" or not experiment.is_generated
             unfolded = few or self.more.isChecked() or name not in _TUCKED_AWAY
             control.setVisible(name in wanted and applies and unfolded)
         self.controls["gamma"].setEnabled(GAMMA.applies({"kernel": experiment.kernel}))
         self.data.setVisible("data" in wanted)
         self.tune.setVisible(not few)
-        self.more.setVisible(not few and experiment.data.name != DRAWING)
-        self.more.setText("Scaling, length, noise" if experiment.is_generated else "Scaling")
-        self.more.setText(f"{'▾' if self.more.isChecked() else '▸'} {self.more.text()}")
+        self.more.setVisible(not few)
+        tucked = "Scaling, length, noise" if experiment.is_generated else "Scaling, held-out share"
+        self.more.setText(f"{'▾' if self.more.isChecked() else '▸'} {tucked}")
         self.add_lane.setVisible("lanes" in wanted)
         self.add_lane.setEnabled(len(experiment.lanes) < MOST_LANES)
         entry = CATALOGUE.get(experiment.data.name)

@@ -11,7 +11,8 @@ ROWS = {
     "confusion": "Confusion matrix",
 }
 CONTROLS = (
-    "data", "order", "seed", "scale", "length", "noise", "budget", "gamma", "kernel", "lanes",
+    "data", "budget", "gamma", "kernel", "lanes",
+    "order", "seed", "scale", "holdout", "length", "noise",
 )  # fmt: skip
 
 
@@ -23,6 +24,11 @@ class View:
     reference: bool = False  # the learner without a budget, on the mistake chart
     no_change: bool = False  # the baseline that repeats the previous label
     maximised: tuple[str, int | None] | None = None  # a row, and one lane of it or all
+
+    @property
+    def in_lesson(self) -> bool:
+        """A lesson never offers other data."""
+        return "data" not in self.controls
 
     @property
     def shown_rows(self) -> frozenset[str]:

@@ -163,6 +163,16 @@ def test_held_out_error_is_that_of_the_command_line(app):
     assert shown == [result.holdout_error for result in run_experiment(frame.experiment)]
 
 
+def test_rows_that_were_held_out_can_be_given_back(app):
+    app.window.documents.open_named("vehicle")
+    app.settle()
+    app.window.board.chips["holdout"].click()
+    assert len(app.settle().scene.stream) == 677
+    app.window.sidebar.more.click()
+    app.type_into(app.window.sidebar.controls["holdout"].editor, "0")
+    assert (len(app.settle().scene.stream), app.session.view.metric) == (846, "cumulative")
+
+
 def test_drifting_streams_lead_with_the_windowed_rate(app):
     app.window.documents.open_named("rotating")
     app.settle()

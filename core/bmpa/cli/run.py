@@ -12,6 +12,7 @@ from bmpa.cli.setup_flags import add_setup_flags, apply_setup_flags, load_plugin
 from bmpa.data.advice import warnings_for
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DataSource
+from bmpa.data.wording import counted
 from bmpa.errors import BmpaError
 from bmpa.files import replacing
 from bmpa.learners.registry import DEFAULT_LEARNER
@@ -97,8 +98,9 @@ def _print_notes(stream: Stream, document: Document) -> None:
 def _report(stream: Stream, summaries: list[Summary]) -> str:
     experiment = stream.experiment
     heading = (
-        f"{stream.dataset.name}: {len(stream):,} examples, {stream.x.shape[1]:,} features, "
-        f"{len(stream.classes):,} classes\n"
+        f"{stream.dataset.name}: {counted(len(stream), 'example')}, "
+        f"{counted(stream.x.shape[1], 'feature')}, "
+        f"{counted(len(stream.classes), 'class', 'classes')}\n"
         f"order {experiment.order}, seed {experiment.seed}, scale {experiment.scale}, "
         f"{experiment.kernel} kernel, γ {experiment.gamma:g}, budget {experiment.budget:,}\n"
     )

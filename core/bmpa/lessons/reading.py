@@ -124,10 +124,11 @@ class _PageReader:
 
 def _staging(given: Mapping[str, Any], experiment: Experiment) -> Staging:
     changes: dict[str, Any] = {}
+    known: Collection[str]
     for name, known in (("tab", limits.TABS), ("metric", limits.METRICS)):
         if name in given:
             changes[name] = _one_of(given[name], known, name)
-    for name, known in (("rows", limits.ROWS), ("controls", limits.CONTROLS)):  # type: ignore[assignment]
+    for name, known in (("rows", limits.ROWS), ("controls", limits.CONTROLS)):
         if name in given:
             listed = expect(given[name], list, name)
             changes[name] = frozenset(_one_of(each, known, f"each of {name}") for each in listed)

@@ -92,7 +92,7 @@ def portray(scene: Scene, learner: Learner, trace: Trace, followed: int | None) 
     gone = [] if removed is None else [removed]
     if shape:
         cells = min(most, max(len(ids), int(learner.params.get("budget", 0)), 10)) + 1
-        tiles = np.concatenate([points, x[gone]])
+        tiles = np.maximum(np.concatenate([points, x[gone]]), scene.blank)  # merged ones overshoot
         corner = math.prod(_mosaic_shape(cells, shape)) - 1  # for the one removed
         at = np.array([*range(len(ids)), *[corner] * len(gone)], np.int64)
         kind = "gallery"

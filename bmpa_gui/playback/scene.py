@@ -44,6 +44,7 @@ class Scene:
         calm = stream.calm_x[_spread(len(stream.calm_x), 2000)]
         if not self.is_plane:
             self._find_principal_axes(calm)
+        self.blank = float(calm.min()) if len(calm) else 0.0  # an image's background
         self.box = self._box(calm)
         self.equal_axes = 1 / 3 < self.box.width / self.box.height < 3
         inserted = [

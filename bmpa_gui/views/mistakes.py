@@ -63,7 +63,7 @@ class MistakeChart(TimeChart):
         widest = max(ink.text_width(f"{title}  00.0 %", bold=True) for title in titles)
         margin = min(widest + theme.px(24), self.area.width() / 3)
         self.set_time_spans((0.0, self._top * (1 + 9 / self.area.height())), margin)
-        ticks = round_ticks(0, self._top, int(self.area.height() / theme.px(20)))
+        ticks = round_ticks(0, self._top, min(8, int(self.area.height() / theme.px(20))))
         self.set_ticks("left", [(tick, f"{100 * tick:.3g} %") for tick in ticks])
 
     def readout(self, step: int) -> list[tuple[str, str]]:

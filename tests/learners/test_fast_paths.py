@@ -6,11 +6,11 @@ import sys
 
 import numpy as np
 import pytest
-from bmpa.learners.compiled.lookahead import WIDE
-from bmpa.learners.compiled.simd import padded_zeros
 from numpy.testing import assert_allclose, assert_array_equal
 
 from bmpa.learners.compiled.kernels import EXPONENTIAL, GAUSSIAN, Kernel, kernel_column
+from bmpa.learners.compiled.lookahead import WIDE
+from bmpa.learners.compiled.simd import padded_zeros
 from oracles.bmpa import Bmpa
 from oracles.streams import assert_agrees, clouds, create
 

@@ -5,7 +5,9 @@ import numpy as np
 HALF_LIFE = 500  # steps
 
 
-def cost(examples, weights, ages, gram):
+def cost(
+    examples: np.ndarray, weights: np.ndarray, ages: np.ndarray, gram: np.ndarray
+) -> np.ndarray:
     """One cost for each stored example; the cheapest is removed.
 
     Rows run from the oldest to the newcomer, which always stays. With n of them:

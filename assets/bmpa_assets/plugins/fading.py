@@ -15,4 +15,5 @@ def cost(
     """
     unexplained = 1 / np.linalg.inv(gram).diagonal()  # squared distance from the others' span
     error = np.linalg.norm(weights, axis=1) * np.sqrt(unexplained)
-    return error * 0.5 ** (ages / HALF_LIFE)
+    faded: np.ndarray = error * 0.5 ** (ages / HALF_LIFE)
+    return faded

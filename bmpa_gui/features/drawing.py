@@ -95,9 +95,12 @@ class Drawing(Pane):
         self._set_points((*self.points, *wet))
 
     def _set_points(self, points: Points) -> None:
-        data = self.session.experiment.data
+        data, events = self.session.experiment.data, self.session.experiment.events
+        if len(points) < len(data.points):  # what happened in the part that goes, goes with it
+            events = tuple(event for event in events if event.step < len(points))
         if data.name == DRAWING:
-            self.session.edit(Move("to", 2**31), data=replace(data, points=points), order="file")
+            data = replace(data, points=points)
+            self.session.edit(Move("to", 2**31), data=data, order="file", events=events)
 
     def _replay(self, order: str) -> None:
         session, experiment = self.session, self.session.experiment

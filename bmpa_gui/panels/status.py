@@ -71,7 +71,7 @@ def _activity(frame: Frame | None) -> tuple[str, float | None]:
     if frame is None:
         return "Getting ready…", None
     states = [*frame.lanes, *filter(None, [frame.reference])]
-    if any(state.frame is None and not state.problem for state in states):
+    if any(state.compiling for state in states):
         return _COMPILING, None
     if frame.searching:
         return "Looking ahead…", frame.known / max(len(frame.scene.stream), 1)

@@ -96,6 +96,8 @@ class Conductor:
         """Hand out what can be done now. Returns whether time alone will bring more."""
         while self._moves and self._make_move(self._moves[0], race):
             del self._moves[0]
+        for worker in race.workers:
+            worker.give_up_if_stuck()
         pacers = race.pacers
         level = all(lane.is_at(self._step) for lane in pacers)
         horizon = horizon_for(self._step, len(race.scene.stream))

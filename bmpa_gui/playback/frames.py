@@ -107,6 +107,7 @@ class LaneState(NamedTuple):
     frame: LaneFrame | None  # None until the learner is compiled
     problem: str = ""  # why it has stopped, if it has
     failed: bool = False  # by an error, and not at a stated limit
+    compiling: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,8 @@
 """A thread that owns one lane's run, and works on it in short jobs."""
 
+import ctypes
 import queue
+import threading
 import time
 from collections.abc import Callable
 
@@ -11,13 +13,22 @@ from bmpa.run.run import Run
 from bmpa_gui.playback.frames import LaneFrame, LaneState, Look
 from bmpa_gui.playback.scene import Scene
 from bmpa_gui.playback.snapshot import Snapshots
-from bmpa_gui.playback.task import in_words, on_new_thread
+from bmpa_gui.playback.task import in_words
 
 MOST_STORED = 20_000  # where a learner without a budget is stopped
 CHECKPOINT_BYTES = 48_000_000
 JOB_SECONDS = 0.008
+RULE_SECONDS = 8.0  # for a few steps of a user's rule, after which it counts as stuck
+_RULE_STEPS = 32
 _TIMED_BLOCK = 1024
 _PATIENCE = 0.3  # seconds; a job that takes longer is compiling or stuck, and is not waited for
+
+
+class Stuck(SystemExit):
+    """Raised into a lane's thread to end a rule that loops. Outside the rule it ends the thread."""
+
+    def __str__(self) -> str:
+        return f"it did not answer within {RULE_SECONDS:g} seconds"
 
 
 def plan_or_problem(experiment: Experiment, lane: Lane) -> LanePlan | str:
@@ -48,7 +59,8 @@ class LaneWorker:
         self.busy, self.is_drawing, self.began = False, False, 0.0
         self._wake = wake
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
-        on_new_thread(self._serve)
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
         if not isinstance(plan, str):
             self._submit(lambda: self._build(plan, ancestor))
 
@@ -70,7 +82,9 @@ class LaneWorker:
         if self.frame and self.frame.step == self.last_step < len(self.scene.stream):
             limit = f"Stopped at its limit of {MOST_STORED:,} stored examples"
             return LaneState(self.frame, f"{limit}: without a budget, each step costs more.")
-        return LaneState(self.frame, self.failure, bool(self.failure))
+        return LaneState(
+            self.frame, self.failure, bool(self.failure), self.run is None and not self.failure
+        )
 
     def is_at(self, step: int) -> bool:
         return bool(self.failure) or (not self.busy and self.step == min(step, self.last_step))
@@ -90,6 +104,29 @@ class LaneWorker:
 
     def stop(self) -> None:
         self._jobs.put(None)
+        if self._in_users_code:
+            self._interrupt()
+
+    def give_up_if_stuck(self) -> None:
+        if (
+            self._in_users_code
+            and not self.failure
+            and time.monotonic() - self.began > RULE_SECONDS
+        ):
+            self.failure = f"The rule was stopped: {Stuck()}."  # until it says where it was
+            self._interrupt()
+
+    @property
+    def _in_users_code(self) -> bool:
+        return self.busy and self.run is not None and self.run.spec.plugin is not None
+
+    def _interrupt(self) -> None:
+        thread = ctypes.c_ulong(self._thread.ident or 0)
+        ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(Stuck))
+
+    def _chunk(self, run: Run) -> int:
+        steps = run.steps_in(JOB_SECONDS)
+        return min(steps, _RULE_STEPS) if run.spec.plugin else steps
 
     def _submit(self, work: Callable[[], None], drawing: bool = False) -> None:
         def job() -> None:
@@ -117,12 +154,12 @@ class LaneWorker:
     def _go_towards(self, step: int) -> None:
         assert self.run
         run, deadline = self.run, time.monotonic() + 1.5 * JOB_SECONDS
-        block = min(run.steps_in(JOB_SECONDS), _TIMED_BLOCK)
+        block = min(self._chunk(run), _TIMED_BLOCK)
         if self.can_look_ahead and 0 < step - self.known < block / 8:
             self._look_ahead(block)  # timed a step at a time, a learner would seem far slower
         run.approach(min(step, self.last_step))
         while run.step < min(step, self.last_step):
-            steps = min(step - run.step, run.steps_in(JOB_SECONDS))
+            steps = min(step - run.step, self._chunk(run))
             run.advance(
                 min(steps, MOST_STORED - run.learner.support_size) if self.unbounded else steps
             )
@@ -134,8 +171,10 @@ class LaneWorker:
     def _look_ahead(self, steps: int = 0) -> None:
         assert self.run
         try:
-            self.run.look_ahead(steps or self.run.steps_in(JOB_SECONDS))
+            self.run.look_ahead(steps or self._chunk(self.run))
         except BmpaError:  # reported when the playhead gets there
+            if self.failure:
+                raise
             self.can_look_ahead = False
         if self.unbounded and self.known >= MOST_STORED:
             self.can_look_ahead = False

@@ -147,7 +147,7 @@ class MistakeChart(TimeChart):
     def _invitation(self, frame: Frame) -> str:
         if not len(frame.scene.stream):
             return "Paint some points on a map below, and the lanes will learn from them."
-        if self.session.playing and any(s.frame is None and not s.problem for s in frame.lanes):
+        if self.session.playing and any(state.compiling for state in frame.lanes):
             return "The race starts as soon as the learners are compiled."
         return "Press Space to start the race."
 

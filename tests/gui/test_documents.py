@@ -64,7 +64,9 @@ def test_the_lanes_learn_from_strokes_which_can_be_undone_and_shuffled(app):
     points = frame.experiment.data.points
     assert frame.step == len(points) > 15
     assert {(y > 0, label) for _, y, label in points} == {(True, 0), (False, 2)}
+    app.press("F")
     app.press("Ctrl+Z")
+    assert app.session.experiment.events == ()
     assert {label for *_, label in app.settle().experiment.data.points} == {0}
     app.command("Interfere/Redo a stroke")
     app.window.drawing.clear_button.click()

@@ -1,3 +1,4 @@
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -148,15 +149,17 @@ def test_an_unbounded_lane_stops_at_its_limit_and_the_others_go_on(app, monkeypa
     assert not app.seek(100).lanes[3].problem
 
 
-@pytest.mark.parametrize("body", ["return 1 / 0", "raise SystemExit"])
-def test_an_error_stops_its_lane_alone_and_says_where(app, tmp_path, body):
+@pytest.mark.parametrize("body", ["return 1 / 0", "raise SystemExit", "while True: len(ages)"])
+def test_an_error_stops_its_lane_alone_and_says_where(app, tmp_path, monkeypatch, body):
+    monkeypatch.setattr(lane_worker, "RULE_SECONDS", 2.0)
     rule = tmp_path / "mine.py"
     rule.write_text(f"def cost(examples, weights, ages, gram):\n    {body}\n", encoding="utf-8")
     app.window.rules.race(str(rule))
     app.until(lambda: len(app.session.styles) == 4)
     frame = app.play_to_end()
     assert frame.lanes[0].frame.step == 5000
-    assert "mine.py, line 2" in app.window.board.columns[3].problem.text()
+    app.until(lambda: "mine.py, line 2" in app.window.board.columns[3].problem.text())
+    monkeypatch.undo()
     rule.write_text("def cost(examples, weights, ages, gram):\n    return -ages\n", "utf-8")
     app.press("Ctrl+R")
     counts = mistakes(app.settle())
@@ -172,8 +175,6 @@ def test_a_stream_that_cannot_be_made_leaves_the_experiment_as_it_was(app):
 
 
 def test_closing_in_mid_run_stops_every_thread(app):
-    import threading
-
     app.session.edit(data=DataSource("spirals", 1_000_000, 0.03))
     app.session.set_speed(float("inf"))
     app.session.play()

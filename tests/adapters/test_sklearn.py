@@ -96,3 +96,12 @@ def test_a_refused_batch_leaves_the_model_as_it_was():
     with pytest.raises(ValueError, match="Mix of label"):
         model.partial_fit(X, Y.astype(str))
     assert_array_equal(model.decision_function(X), before)
+
+
+def test_a_learners_own_parameter_can_be_searched_and_its_examples_seen():
+    x = np.random.default_rng(0).normal(size=(60, 2))
+    search = GridSearchCV(BMPAClassifier(budget=7), {"params__cap": [0.01, 0.5]}, cv=2)
+    best = search.fit(x, x[:, 0] > 0).best_estimator_
+    assert best.params_["cap"] == search.best_params_["params__cap"]
+    assert best.support_vectors_.shape == (7, 2)
+    assert np.isin(best.support_vectors_, x).all()

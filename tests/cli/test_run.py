@@ -112,3 +112,20 @@ def test_gaps_filled_in_a_test_file_are_said(capsys, tmp_path):
     printed = capsys.readouterr()
     assert "held-out error" in printed.out
     assert "In test.csv" in printed.err
+
+
+def test_a_plugin_joins_the_race_and_its_failure_spares_the_others(capsys, tmp_path):
+    rule = tmp_path / "noisy.py"
+    rule.write_text("print('hi')\ndef cost(e, w, a, g):\n    print(a); return 1 / 0\n", "utf-8")
+    flags = ["--learner", "bmpa-s", "--plugin", str(rule), "--json"]
+    assert main(["run", "german", *flags]) == 1
+    printed = capsys.readouterr()
+    assert [lane["learner"] for lane in json.loads(printed.out)["lanes"]] == ["bmpa-s"]
+    assert "noisy.py, line 3" in printed.err
+    assert main(["run", "german", *flags, "--predictions", str(rule)]) == 1
+    assert "an input" in capsys.readouterr().err
+
+
+def test_the_sources_own_spellings_are_understood(capsys):
+    flags = "--learner ogd --param schedule=1/sqrt(t) --param kernel=linear"
+    assert run_json(capsys, "german", *flags.split())["params"]["schedule"] == "sqrt"

@@ -3,6 +3,7 @@ import random
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from bmpa.data.dataset import DataSource, ReadOptions
@@ -10,7 +11,13 @@ from bmpa.errors import BmpaError
 from bmpa.files import replacing
 from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa.run.results import run_experiment
-from bmpa.run.storage import open_document, open_experiment, save_experiment
+from bmpa.run.storage import (
+    Document,
+    open_document,
+    open_experiment,
+    save_document,
+    save_experiment,
+)
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 VERSION_1 = json.loads((FIXTURES / "version-1-mistakes.json").read_text(encoding="utf-8"))
@@ -30,7 +37,7 @@ def test_everything_survives_saving(tmp_path):
         DataSource(str(tmp_path / "test.csv")),
         (Event("point", 3, 0, (0.0, 0.5)), Event("budget", 0, 2)),
     )  # fmt: skip
-    save_experiment(experiment, tmp_path / "e.json")
+    save_document(Document(experiment), tmp_path / "e.json")
     assert open_experiment(tmp_path / "e.json") == experiment
 
 
@@ -110,3 +117,13 @@ def test_a_damaged_file_gives_a_result_or_a_message(tmp_path, name):
         except BmpaError:
             refused += 1
     assert refused > 75
+
+
+def test_saving_from_python_takes_numpy_numbers_and_fingerprints_the_data(tmp_path):
+    data = DataSource(str(FIXTURES / "plants.csv"), reading=ReadOptions("kind"))
+    numbers = {"seed": np.int64(3), "limit": np.int32(9), "holdout": np.float32(0.5)}
+    events = [Event("flip", np.int64(2), np.int64(1))]
+    save_experiment(Experiment(data, ["bmpa-s"], events=events, **numbers), tmp_path / "e.json")
+    saved = open_document(tmp_path / "e.json")
+    assert saved.fingerprint == open_document(FIXTURES / "version-1-file.bmpa.json").fingerprint
+    assert (saved.experiment.seed, saved.experiment.lanes) == (3, (Lane("bmpa-s"),))

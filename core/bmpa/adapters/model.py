@@ -57,9 +57,7 @@ class Model:
 
     def learn(self, x: Floats, y: Ints) -> None:
         """Checked rows, at least as wide as any before, and the numbers of their classes."""
-        classes = max(
-            2, len(self.index)
-        )  # with a rival, the first class is learned before it comes
+        classes = max(2, len(self.index))  # the first class needs a rival to be learned
         with self._lock:
             if self._early is not None:
                 x, y = self._start_again(self._early, x, y, classes)

@@ -15,6 +15,8 @@ from bmpa.adapters.model import Model
 from bmpa.learners.registry import DEFAULT_LEARNER
 from bmpa.types import Floats, Value
 
+_OWN = "params__"
+
 
 class BMPAClassifier(ClassifierMixin, BaseEstimator):
     """An online classifier that keeps at most `budget` examples. It does not scale features.
@@ -42,6 +44,8 @@ class BMPAClassifier(ClassifierMixin, BaseEstimator):
         The labels known so far, sorted.
     params_ : dict
         All the learner's parameters, with the defaults that it worked out from the data.
+    support_vectors_ : ndarray of shape (n_stored, n_features)
+        The stored examples; none for a learner that keeps only weights.
     n_features_in_ : int
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Only if X had column names.
@@ -87,6 +91,20 @@ class BMPAClassifier(ClassifierMixin, BaseEstimator):
         best = self._scores(X).argmax(axis=1)
         labels: NDArray[Any] = self.classes_[np.argsort(self._columns)[best]]
         return labels
+
+    def set_params(self, **params: Any) -> Self:
+        """`params__cap=1` sets one of the learner's own parameters, as a grid search would."""
+        own = {k.removeprefix(_OWN): params.pop(k) for k in list(params) if k.startswith(_OWN)}
+        super().set_params(**params)
+        if own:
+            self.params = {**(self.params or {}), **own}
+        return self
+
+    @property
+    def support_vectors_(self) -> Floats:
+        check_is_fitted(self)
+        support = self._model.learner and self._model.learner.support()
+        return support.points if support else np.zeros((0, self.n_features_in_))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "classes_")

@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module, metadata
 from typing import Any, NoReturn
 
@@ -64,5 +65,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("bmpa: interrupted", file=sys.stderr)
         return 130
     except BrokenPipeError:  # the reader has seen enough, as with `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _discard_output()
+    except OSError as error:
+        print(f"bmpa: {error.filename or 'cannot write'}: {error.strerror}", file=sys.stderr)
+        _discard_output()
+        return 1
     return 0
+
+
+def _discard_output() -> None:
+    """Or Python would try to flush it once more at exit, and complain."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -17,7 +17,7 @@ from bmpa.errors import BmpaError
 from bmpa.files import replacing
 from bmpa.learners.registry import DEFAULT_LEARNER
 from bmpa.run import storage
-from bmpa.run.experiment import Experiment, Lane, is_file
+from bmpa.run.experiment import SHARED_PARAMS, Experiment, Lane, is_file
 from bmpa.run.results import Summary, summarise
 from bmpa.run.run import Run
 from bmpa.run.storage import Document
@@ -44,26 +44,45 @@ def run(args: argparse.Namespace) -> None:
     experiment = apply_setup_flags(document.experiment, args)
     wanted = [(args.predictions, write_predictions), (args.trace, write_trace)]
     for path, _ in wanted:
-        refuse_to_overwrite(path, [args.data, experiment.data.name, args.test])
+        refuse_to_overwrite(
+            path, [args.data, experiment.data.name, args.test, *(args.plugin or ())]
+        )
+    if args.trace and os.path.abspath(args.trace) == os.path.abspath(args.predictions or ""):
+        raise BmpaError("--predictions and --trace name the same file")
     with ExitStack() as stack, threadpool_limits(1):
         # Opened first, so that a bad path is noticed before the work and not after it.
         drafts = [(stack.enter_context(replacing(path)), write) for path, write in wanted if path]
         with progress_bar("loading", not args.json) as progress:
             stream = open_stream(experiment, progress=progress)
         _print_notes(stream, document)
-        runs = []
-        for lane in experiment.lanes:
-            runs.append(Run(stream, stream.experiment.plan(lane)))
-            with progress_bar(lane.learner, not args.json) as progress:
-                runs[-1].finish(progress)
+        with redirect_stdout(sys.stderr):  # a rule of the user's may print
+            finished, failures = _race(stream, bars=not args.json)
+        summaries = [(lane, summarise(run)) for lane, run in finished]
+        if summaries and args.json:
+            objects = [summary.as_dict() for _, summary in summaries]
+            report = json.dumps(objects[0] if len(experiment.lanes) == 1 else {"lanes": objects})
+        else:
+            report = _report(stream, summaries) if summaries else ""
+        if failures:  # the other lanes are reported, but files with a lane missing would mislead
+            print(report, end="\n" * bool(report))
+            raise BmpaError("; ".join(dict.fromkeys(failures)))
         for draft, write in drafts:
-            write(draft, runs)
-    summaries = [summarise(run) for run in runs]
-    if args.json:
-        objects = [summary.as_dict() for summary in summaries]
-        print(json.dumps(objects[0] if len(objects) == 1 else {"lanes": objects}))
-    else:
-        print(_report(stream, summaries))
+            write(draft, [run for _, run in finished])
+    print(report)
+
+
+def _race(stream: Stream, bars: bool) -> tuple[list[tuple[Lane, Run]], list[str]]:
+    """The lanes that came to the end, and why the others did not."""
+    finished, failures = [], []
+    for lane in stream.experiment.lanes:
+        try:
+            run = Run(stream, stream.experiment.plan(lane))
+            with progress_bar(lane.learner, bars) as progress:
+                run.finish(progress)
+            finished.append((lane, run))
+        except BmpaError as error:
+            failures.append(str(error))
+    return finished, failures
 
 
 def document_for(args: argparse.Namespace) -> Document:
@@ -78,6 +97,8 @@ def document_for(args: argparse.Namespace) -> Document:
 
 
 def refuse_to_overwrite(output: str | None, inputs: list[str | None]) -> None:
+    if output == "-":
+        raise BmpaError("name a file to write to; - does not stand for the screen here")
     if output and os.path.exists(output):
         for name in inputs:
             if name and os.path.exists(name) and os.path.samefile(name, output):
@@ -95,17 +116,21 @@ def _print_notes(stream: Stream, document: Document) -> None:
         print(f"note: {note}", file=sys.stderr)
 
 
-def _report(stream: Stream, summaries: list[Summary]) -> str:
+def _report(stream: Stream, summaries: list[tuple[Lane, Summary]]) -> str:
     experiment = stream.experiment
+    used = {name for lane, summary in summaries for name in summary.params.keys() - lane.params}
+    shared = [
+        f", {p.name} {p.text(getattr(experiment, p.name))}" for p in SHARED_PARAMS if p.name in used
+    ]
     heading = (
         f"{stream.dataset.name}: {counted(len(stream), 'example')}, "
         f"{counted(stream.x.shape[1], 'feature')}, "
         f"{counted(len(stream.classes), 'class', 'classes')}\n"
-        f"order {experiment.order}, seed {experiment.seed}, scale {experiment.scale}, "
-        f"{experiment.kernel} kernel, γ {experiment.gamma:g}, budget {experiment.budget:,}\n"
+        f"order {experiment.order}, seed {experiment.seed}, scale {experiment.scale}"
+        f"{''.join(shared)}\n"
     )
     rows = [["learner", "mistakes", "rate", "stored", "memory", "per example", "held-out error"]]
-    for lane, summary in zip(experiment.lanes, summaries, strict=True):
+    for lane, summary in summaries:
         rows.append(
             [
                 " ".join([lane.learner, *(f"{k}={v}" for k, v in lane.params.items())]),

@@ -1,7 +1,9 @@
 """The flags that describe an experiment, shared by `bmpa run` and `bmpa-gui`."""
 
 import argparse
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from dataclasses import replace
 
 from bmpa.cli.reading import add_reading_flags, reading_from
@@ -11,7 +13,7 @@ from bmpa.data.scaling import SCALINGS
 from bmpa.errors import BmpaError
 from bmpa.learners.params import KERNEL
 from bmpa.learners.registry import spec_of
-from bmpa.run.experiment import ORDERS, Experiment, Lane
+from bmpa.run.experiment import ORDERS, SHARED_PARAMS, Experiment, Lane
 
 _PLAIN_FLAGS = ("budget", "gamma", "kernel", "scale", "order", "seed", "limit", "passes", "holdout")
 
@@ -41,13 +43,14 @@ def load_plugins(files: Sequence[str] | None) -> list[str]:
     """Run the files that were named on the command line, and return their learners' names."""
     from bmpa.learners.plugin import load_plugin
 
-    return [load_plugin(file).name for file in files or ()]
+    with redirect_stdout(sys.stderr):  # what a rule prints must not end up among the results
+        return [load_plugin(file).name for file in files or ()]
 
 
 def apply_setup_flags(
     base: Experiment, args: argparse.Namespace, unchecked: Sequence[str] = ()
 ) -> Experiment:
-    """`base` with whatever the flags say. A plugin races unless --learner says who does.
+    """`base` with whatever the flags say. Plugins join the race, unless it names one already.
 
     Lanes are checked before any slow loading, but for the learners in `unchecked`.
     """
@@ -55,8 +58,8 @@ def apply_setup_flags(
     plugins = load_plugins(args.plugin)
     if args.learner:
         lanes = [Lane(name) for name in args.learner]
-    else:
-        lanes += [Lane(name) for name in plugins if all(name != e.learner for e in lanes)]
+    if not any(lane.learner in plugins for lane in lanes):
+        lanes += map(Lane, dict.fromkeys(plugins))
     for assignment in args.param or ():
         lanes = _with_param(lanes, assignment)
     given = {name: getattr(args, name) for name in _PLAIN_FLAGS if getattr(args, name) is not None}
@@ -87,6 +90,9 @@ def _with_param(lanes: list[Lane], assignment: str) -> list[Lane]:
         raise BmpaError(f"--param takes NAME=VALUE, not {assignment!r}")
     specs = [spec_of(lane.learner) for lane in lanes]
     if not any(spec.has(name) for spec in specs):
+        for shared in (param for param in SHARED_PARAMS if param.name == name):
+            shared.parse(text)
+            return lanes  # ignored, as its own flag would be
         specs[0].param(name)  # raises, and names the ones it has
     return [
         lane.with_param(name, spec.resolve({name: text}).get(name)) if spec.has(name) else lane

@@ -14,6 +14,7 @@ from bmpa.cli.run import document_for, refuse_to_overwrite
 from bmpa.cli.setup_flags import add_setup_flags, apply_setup_flags
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import ReadOptions
+from bmpa.data.wording import counted
 from bmpa.errors import BmpaError, Cancelled
 from bmpa.files import replacing
 from bmpa.run.experiment import Experiment
@@ -87,7 +88,9 @@ def run(args: argparse.Namespace) -> None:
         for note in dataset.notes:
             print(f"note: {dataset.name}: {note}", file=sys.stderr)
     if runner.recalled:
-        print(f"note: {runner.recalled:,} runs were recalled from {store.folder}", file=sys.stderr)
+        print(
+            f"note: recalled {counted(runner.recalled, 'run')} from {store.folder}", file=sys.stderr
+        )
     with watching("study") as watch:
         results = runner.run(executor, watch)
     if store.trouble:
@@ -105,7 +108,7 @@ def run(args: argparse.Namespace) -> None:
 def raise_failures(failures: list[str], planned: int) -> None:
     if failures:
         (reason, _), *others = Counter(failures).most_common()
-        more = f" (and {len(others)} other reasons)" if others else ""
+        more = f" (and {counted(len(others), 'other reason')})" if others else ""
         raise BmpaError(f"{len(failures):,} of {planned:,} runs failed: {reason}{more}")
 
 

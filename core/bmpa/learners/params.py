@@ -11,6 +11,8 @@ from bmpa.types import Value
 
 _SWITCH_WORDS = {"on": True, "true": True, "yes": True, "1": True}
 _SWITCH_WORDS |= {"off": False, "false": False, "no": False, "0": False}
+_OTHER_SPELLINGS = {"rbf": "gaussian", "poly": "polynomial", "uniform": "random"}
+_OTHER_SPELLINGS |= {"1/sqrt(t)": "sqrt", "1/√t": "sqrt"}
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Param:
             if text in _SWITCH_WORDS:
                 return _SWITCH_WORDS[text]
         elif self.kind == "choice":
-            if text in self.choices:
+            if (text := _OTHER_SPELLINGS.get(text, text)) in self.choices:
                 return text
         elif self.low <= (number := _number(text)) <= self.high:
             if self.kind == "float":

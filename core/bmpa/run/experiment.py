@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from numbers import Integral
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DRAWING, Dataset, DataSource
 from bmpa.data.scaling import SCALINGS
@@ -113,7 +115,12 @@ class Experiment:
     events: tuple[Event, ...] = ()
 
     def __post_init__(self) -> None:
-        tidy: dict[str, Any] = {"lanes": tuple(self.lanes)}
+        tidy: dict[str, Any] = {
+            "lanes": tuple(Lane(e) if isinstance(e, str) else e for e in self.lanes)
+        }
+        for name in ("seed", "limit", "passes", "holdout"):
+            if isinstance(number := getattr(self, name), np.generic):
+                tidy[name] = number.item()
         tidy["events"] = tuple(sorted(self.events, key=lambda event: event.step))
         for name in ("data", "test"):
             if isinstance(source := getattr(self, name), str | os.PathLike):

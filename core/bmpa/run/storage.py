@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bmpa.data.dataset import DRAWING_CLASSES, DataSource, ReadOptions
+from bmpa.data.loading import load
 from bmpa.errors import BmpaError
 from bmpa.files import replacing
 from bmpa.learners.registry import LEARNERS
@@ -33,7 +34,9 @@ class Document:
 
 
 def save_experiment(experiment: Experiment, path: StrPath) -> None:
-    save_document(Document(experiment), path)
+    """Reads the data, to spell out its defaults and to notice later if its file changes."""
+    dataset = load(experiment.data, experiment.seed)
+    save_document(Document(experiment.settled(dataset), 0, dataset.fingerprint), path)
 
 
 def open_experiment(path: StrPath) -> Experiment:
@@ -226,7 +229,13 @@ def _path_from_json(content: object, folder: Path) -> str:
 
 
 def _given(content: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in content.items() if value not in (None, (), [])}
+    return {
+        key: value for key, value in content.items() if value is not None and not _is_empty(value)
+    }
+
+
+def _is_empty(value: object) -> bool:
+    return isinstance(value, tuple | list) and not value
 
 
 def _layout(content: Any, depth: int = 0) -> str:

@@ -34,6 +34,7 @@ class Study:
 
     def __post_init__(self) -> None:
         bases = (self.bases,) if isinstance(self.bases, Experiment) else tuple(self.bases)
+        bases = tuple(base if isinstance(base, Experiment) else Experiment(base) for base in bases)
         object.__setattr__(self, "bases", bases)
         if not self.bases:
             raise BmpaError("a study needs at least one data set")

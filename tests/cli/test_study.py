@@ -96,5 +96,5 @@ def test_a_killed_study_loses_no_finished_run(tmp_path, capsys):
         process.kill()
     kept = len(list(tmp_path.glob("kept/*/*/[!.]*.json")))
     assert study(f"{line} {kept + 2}") == 0
-    assert f"{kept} runs were recalled" in capsys.readouterr().err
+    assert f"recalled {kept} run" in capsys.readouterr().err
     assert len(rows()) == kept + 2

@@ -4,7 +4,7 @@ import argparse
 import json
 import os
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, redirect_stdout
 from dataclasses import replace
 
 from bmpa.cli.console import progress_bar, table

@@ -97,6 +97,8 @@ class MainWindow(QMainWindow):
         if name not in self.pages:
             self.pages[name] = self._makers[name][0]()
             self._stack.addWidget(self.pages[name])
+        if name != self.page:
+            self.banner.hide()  # it spoke of the page that is being left
         self.page = name
         self._stack.setCurrentWidget(self.pages[name])
         for each, tab in self.tabs.items():

@@ -20,6 +20,10 @@ def in_quotes(cell):
     return f'"{cell}"'
 
 
+def label_first(row):
+    return [row[3], *row[:3]]
+
+
 def numbered(text, corner, name=str):
     header, *lines = text.splitlines()
     return "\n".join([corner + header, *(f"{name(i)},{line}" for i, line in enumerate(lines, 1))])
@@ -68,6 +72,17 @@ SAME = {
     "numpy header": lambda s: "# " + s.text(),
     "numpy header, spaces": lambda s: "# " + s.text(" "),
     "footer": lambda s: s.text() + "\nSource: the park\n",
+    "padded footer": lambda s: s.text() + "Source: the park,,,\n",
+    "padded footer, label first": lambda s: s.text(row=label_first) + "Source: the park,,,\n",
+    "row of figures without a label": lambda s: s.text() + "Spread,0.1,n=12,\n",
+    "totals": lambda s: s.text() + "1,2,3,Total\nMean,2,3,\n",
+    "totals, label first": lambda s: s.text(row=label_first) + "Grand total,1,2,3\n",
+    "semicolons after the rows": lambda s: s.text().replace("\n", ";;;\n"),
+    "whole lines quoted": lambda s: "".join(f'"{line}";\n' for line in s.text().splitlines()),
+    "bom of a joined file": lambda s: after_line(s.text(), 7, "\ufeff"),
+    "timestamps": lambda s: s.text().replace("\n", ",1700000000\n").replace("1700000000", "ts", 1),
+    "uneven wavelengths for names": lambda s: "400.5,401.2,402.7,tree\n" + s.text(header=False),
+    "numbers for names": lambda s: "1,2,3,tree\n" + s.text(header=False),
     "header repeated": lambda s: after_line(s.text(), 7, ",".join(s.names) + "\n"),
     "separator hint": lambda s: "sep=~\n" + s.text("~"),
     "trailing separators": lambda s: s.text().replace("\n", ",\n"),
@@ -82,8 +97,8 @@ SAME = {
     "index, no header": lambda s: numbered(s.text(), "").partition("\n")[2],
     "identifiers": lambda s: numbered(s.text(), "TreeID,", lambda i: 977 * i % 101),
     "names": lambda s: numbered(s.text(), "name,", lambda i: f'"Tree {i},\nby the ""gate"""'),
-    "label first": lambda s: s.text(row=lambda row: [row[3], *row[:3]]),
-    "label first, no header": lambda s: s.text(header=False, row=lambda row: [row[3], *row[:3]]),
+    "label first": lambda s: s.text(row=label_first),
+    "label first, no header": lambda s: s.text(header=False, row=label_first),
     "label named": lambda s: s.text(row=lambda r: [r[0], r[3], *r[1:3]]).replace("tree", "Class"),
     "slip in a label": lambda s: s.text().replace("oak", "Oak.", 1),
     "gzip": lambda s: gzip.compress(s.text().encode()),
@@ -124,6 +139,34 @@ def test_a_stray_word_in_the_first_row_does_not_make_it_the_header(read, sample,
     text = after_line(sample.text(header=header), header, "1.5,lost,3.5,oak\n")
     with pytest.raises(Refusal, match="'lost' is not a number"):
         read(text)
+
+
+@pytest.mark.parametrize("top", ["", "# Trees\n", "tree,a,b,c\n", "#tree,a,b,c\n"])
+@pytest.mark.parametrize("labels", [("#ff0000", "#00ff00", "blue"), ("#1", "#2", "%3")])
+def test_values_that_start_like_comments_are_data(read, sample, top, labels, blocks):
+    text = sample.text(header=False, row=label_first)
+    for old, new in zip(sample.labels[:3], labels, strict=True):
+        text = text.replace(old, new)
+    dataset = read(top + text)
+    assert np.array_equal(dataset.x, sample.x)
+    assert tuple(dataset.classes[i] for i in dataset.y) == labels * 4
+
+
+def test_a_first_row_that_is_commented_out_is_reported(read, sample):
+    dataset = read(after_line(sample.text(), 1, "# 1,2,3,oak\n"))
+    sample.check(dataset)
+    assert "Skipped row 2" in dataset.notes[0]
+
+
+def test_column_numbers_above_numbered_classes_are_a_header(read, sample):
+    text = sample.text(header=False).replace("oak", "0").replace("élm", "1").replace("ash", "2")
+    dataset = read("1,2,3,4\n" + text)
+    assert (dataset.x.shape, dataset.classes) == ((12, 3), ("0", "1", "2"))
+    assert "header" in dataset.notes[0]
+
+
+def test_a_rare_class_in_the_first_row_does_not_make_it_the_header(read, sample):
+    assert len(read("1.5,2.5,3.5,yew\n" + sample.text(header=False)).y) == 13
 
 
 def test_unquoted_decimal_commas_between_commas_are_refused(read, sample):

@@ -264,3 +264,11 @@ def test_progress_rises_to_one_and_can_cancel_at_any_point(save, sample, name):
 
         with pytest.raises(Cancelled):
             load(source, progress=cancel)
+
+
+def test_one_hot_targets_may_run_along_the_last_axis(read, sample):
+    y = np.arange(12) % 3
+    arrays = {"inputs": sample.x.T, "targets": np.eye(3)[y].T}
+    dataset = read(written(lambda stream: scipy.io.savemat(stream, arrays)))
+    assert np.array_equal(dataset.x, sample.x)
+    assert np.array_equal(dataset.y, y)

@@ -71,6 +71,11 @@ def test_class_names(read, labels, classes):
         ((MEASURES[0], [1, 2] * 30, list("abc") * 20), "x,y,colour", "colour"),
         ((MEASURES[0], [0, 1] * 30, range(100, 160)), "a,b,user_id", "b"),
         ((MEASURES[0], [0, 1] * 30, [1, 2, 3] * 20), "a,survived,class", "survived"),
+        (([1, 2, 3] * 20, *MEASURES), "Wine,alcohol,proline", "Wine"),
+        (([1, 2, 3] * 20, *MEASURES), "V1,V2,V3", "V1"),
+        ((list("abc") * 20, *MEASURES), "plant,width,height", "plant"),
+        ((list("mf") * 30, *MEASURES, [0, 1, 2] * 20), "sex,a,b,grade", "grade"),
+        ((*MEASURES, "ab" * 30, range(10**9, 10**9 + 60)), "a,b,kind,timestamp", "kind"),
         ((list("pq") * 30, list("rst") * 20), "shape,colour", "colour"),
     ],
 )
@@ -85,11 +90,50 @@ def test_the_label_is_guessed(read, columns, header, label):
         ((MEASURES[0], range(1000, 7000, 100)), "a,price"),
         (([0, 1] * 30, *MEASURES), "sex,a,target"),
         (([0, 1] * 30, *MEASURES), "x1,x2,y"),
+        (([1, 2, 3] * 20, *MEASURES), "bedrooms,area,worth"),
+        ((list("mfi") * 20, *MEASURES), "sex,length,weight"),
+        ((list("abc") * 20, *MEASURES), "model,age,SalePrice"),
+        ((list("abc") * 20, "pq" * 30, MEASURES[0]), "model,fuel,range"),
+        (([*MEASURES[0]] * 4, [*range(100, 160)] * 4), "a,worth"),
+        ((MEASURES[0], [*range(20)] * 3), "a,price"),
     ],
 )
 def test_a_continuous_target_is_refused_with_row_and_column(read, columns, header):
     with pytest.raises(Refusal, match=f"'{header.split(',')[-1]}' looks continuous.*row 2"):
         read(table(*columns, header=header))
+
+
+def test_two_ends_that_could_both_be_the_target_are_refused(read):
+    text = table([1, 2, 3] * 20, MEASURES[0], [*range(0, 150, 10)] * 4, header="rooms,area,worth")
+    with pytest.raises(Refusal, match=r"could be 'rooms', or 'worth'.*--label"):
+        read(text)
+    assert read(text, label="rooms").classes == ("1", "2", "3")
+
+
+def test_many_whole_numbers_are_classes_if_they_count_up_or_are_chosen(read):
+    def codes(start):
+        return table([*MEASURES[0]] * 4, [*range(start, start + 60)] * 4, header="a,code")
+
+    assert len(read(codes(1)).classes) == 60
+    chosen = read(codes(100), label="code")
+    assert len(chosen.classes) == 60
+    assert "looks continuous" in chosen.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("pair", "noted"), [(["1.1", "1.10"], True), (["01", "001"], True), (["1", "1.0"], False)]
+)
+def test_codes_that_are_the_same_number_merge_with_a_note(read, pair, noted):
+    dataset = read(table(*MEASURES, [*pair, "2"] * 20, header="a,b,class"))
+    assert len(dataset.classes) == 2
+    assert any("as one class" in note for note in dataset.notes) == noted
+
+
+def test_a_row_without_a_label_leaves_no_trace_in_the_features(read):
+    text = table(["1.000", "2,5"] * 9, "pq" * 9, "yyn" * 6).replace("2,5", '"2,5"')
+    dataset = read(f"a,b,class\n{text}\nsee above,r,\n")
+    assert dataset.feature_names == ("a", "b=p", "b=q")
+    assert np.array_equal(dataset.x, read(f"a,b,class\n{text}").x)
 
 
 def test_a_sorted_unscaled_file_starts_shuffled_and_scaled(read):

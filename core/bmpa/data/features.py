@@ -19,6 +19,8 @@ _IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid)|id[ _.-].*|unnamed: \d+
 _COUNTER = re.compile(
     r"index|idx|row(.?(names?|num(ber)?))?|n[or]\.?|#|x|\.\.\.1|key", re.IGNORECASE
 )
+_TIME = re.compile(r"(.*[ _.-])?((unix|date)?time|timestamp|ts|date|epoch)|.*ed_at", re.IGNORECASE)
+_UNIX_TIME_IN_1990 = 6.3e8
 _FEW = 10
 _PIECE_ROWS, _PIECE_COLUMNS = 2000, 32
 
@@ -80,6 +82,8 @@ def reason_to_leave_out(table: Table, index: int) -> str:
             return f"more than {limits.MAX_CATEGORIES} categories"
         many = count > min(limits.MAX_CATEGORIES, max(_FEW, rows / 2)) or count == rows > 4
         return "an identifier or free text" if many and column.kind != "category" else ""
+    if _TIME.fullmatch(column.name) and np.nanmin(values) > _UNIX_TIME_IN_1990:
+        return "a timestamp"
     # R's read.csv calls the index X; a lower-case x is a coordinate.
     named_so = _COUNTER.fullmatch(column.name) and column.name != "x"
     if named_so or (index == 0 and not table.named):

@@ -1,5 +1,6 @@
 """From a file to a Dataset, with an account of all that was guessed, dropped or filled in."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,12 +13,14 @@ from bmpa.data.dataset import Dataset, ReadOptions
 from bmpa.data.defaults import with_defaults
 from bmpa.data.labels import choose_label, read_classes
 from bmpa.data.readers.formats import read_content
-from bmpa.data.readers.table import Reading, Table
+from bmpa.data.readers.table import Column, Reading, Table, rows_of
 from bmpa.data.readers.unpack import read_bytes
 from bmpa.data.report import PREVIEW_ROWS, ColumnUse, ImportReport, Refusal, previewed
 from bmpa.data.wording import counted, listed, quoted
 from bmpa.errors import BmpaError
 from bmpa.types import Bools, Progress
+
+_TOTAL = re.compile(r"((grand )?totals?|sum|mean):?", re.IGNORECASE)
 
 
 def import_file(path: Path, options: ReadOptions, progress: Progress | None) -> Dataset:
@@ -71,7 +74,7 @@ def read_file(path: Path, reading: Reading) -> tuple[Table, str]:
     """The file's table, each column settled as numbers or categories, and its fingerprint."""
     reading.begin_stage(until=0.05)
     content, fingerprint = read_bytes(path, reading)
-    table = read_content(content, reading)
+    table = _without_totals(read_content(content, reading), reading)
     if reading.options.sheet is not None and not reading.layout.sheets:
         reading.notes.append("The file has no sheets to choose from.")
     shown, rows = previewed(table.columns), range(min(len(table.lines), PREVIEW_ROWS))
@@ -81,7 +84,9 @@ def read_file(path: Path, reading: Reading) -> tuple[Table, str]:
     )
     reading.begin_stage(until=0.92)
     for i, column in enumerate(table.columns):
-        table.columns[i] = features.merge_slips(features.settled(column, table.decimal), reading)
+        settled = features.merge_slips(features.settled(column, table.decimal), reading)
+        is_text = settled.levels is not None and column.kind != "category"
+        table.columns[i] = replace(settled, as_written=column) if is_text else settled
         reading.advance(i / len(table.columns))
     reading.begin_stage(until=1.0)
     return table, fingerprint
@@ -93,8 +98,36 @@ def labelled_rows(table: Table, labelled: Bools, reading: Reading) -> Table:
     lost = table.lines[~labelled]
     where = f"row {lost[0]}" if len(lost) == 1 else f"the first is row {lost[0]}"
     reading.notes.append(f"Left out {counted(len(lost), 'row')} without a label ({where}).")
-    columns = [replace(column, values=column.values[labelled]) for column in table.columns]
+    columns = [_settled_again(column, labelled, table.decimal) for column in table.columns]
     return replace(table, columns=columns, lines=table.lines[labelled])
+
+
+def _settled_again(column: Column, kept: Bools, decimal: str) -> Column:
+    """The kept rows, as numbers if only the others, a footnote say, made the column text."""
+    if column.as_written is None:
+        return replace(column, values=column.values[kept])
+    again = features.settled(rows_of(column.as_written, kept), decimal)
+    return again if again.levels is None else rows_of(column, kept)
+
+
+def _without_totals(table: Table, reading: Reading) -> Table:
+    """The table without closing rows that say "Total" or the like where no other row does."""
+    texts = [column for column in table.columns if column.levels and column.kind == "unknown"]
+    end = len(table.lines)
+    while end > 5:
+        said = (c for c in texts if _TOTAL.fullmatch(c.cell(end - 1)))
+        column = next((c for c in said if (c.values == c.values[end - 1]).sum() == 1), None)
+        if column is None:
+            break
+        end -= 1
+        word = quoted(column.cell(end))
+        reading.notes.append(f"Skipped row {table.lines[end]} ({word}): it sums up the others.")
+    if end == len(table.lines):
+        return table
+    kept = np.arange(len(table.lines)) < end
+    return replace(
+        table, columns=[rows_of(c, kept) for c in table.columns], lines=table.lines[kept]
+    )
 
 
 def filled_in(uses: Sequence[ColumnUse], median: str = "the column's median") -> Iterator[str]:

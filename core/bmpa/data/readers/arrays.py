@@ -146,14 +146,19 @@ def _choose_labels(
 def _label_vector(y: Array, name: str, x: Array) -> Array:
     y = np.atleast_1d(y.squeeze())
     if y.ndim == 2 and y.dtype.kind in "biuf":
-        y = y if len(y) == len(x) or y.shape[1] not in (len(x), x.shape[-1]) else y.T
-        if np.isin(y, (-1, 0, 1)).all() and ((y == 1).sum(axis=1) == 1).all():
-            y = y.argmax(axis=1)  # one-hot
+        one_hot = [way for way in (y, y.T) if _is_one_hot(way)]
+        fitting = (way for size in (len(x), x.shape[-1]) for way in one_hot if len(way) == size)
+        if one_hot:
+            y = next(fitting, one_hot[0]).argmax(axis=1)
     if y.ndim > 1:
         raise BmpaError(f"the array {quoted(name)} has several labels a row; each row needs one")
     if len(y) not in (len(x), x.shape[-1]):
         raise BmpaError(f"there are {len(x):,} rows, but {len(y):,} labels in {quoted(name)}")
     return y
+
+
+def _is_one_hot(y: Array) -> bool:
+    return bool(np.isin(y, (-1, 0, 1)).all() and ((y == 1).sum(axis=1) == 1).all())
 
 
 def _column(name: str, vector: Array) -> Column:

@@ -55,7 +55,7 @@ def as_numbers(column: Column, decimal: str) -> tuple[Floats, Bools]:
     if column.levels is None:
         return column.values, np.zeros(len(column.values), dtype=bool)
     decimal = decimal_mark(column.levels[:1000], decimal)
-    numbers = np.array([*(_parse(level, decimal) for level in column.levels), np.nan])
+    numbers = np.array([*(parse_number(level, decimal) for level in column.levels), np.nan])
     words = np.isnan(numbers) & [*(not is_gap(level) for level in column.levels), False]
     codes = np.nan_to_num(column.values, nan=-1).astype(np.intp)
     return numbers[codes], words[codes]
@@ -101,7 +101,7 @@ def _decimal_marks(cell: str) -> str:
     )
 
 
-def _parse(cell: str, decimal: str) -> float:
+def parse_number(cell: str, decimal: str) -> float:
     cell = _bare(cell)
     marks = _decimal_marks(cell)
     if not marks:

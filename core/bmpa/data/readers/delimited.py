@@ -14,7 +14,7 @@ from bmpa.data.readers.cells import decimal_mark, is_number, is_word
 from bmpa.data.readers.head import COMMENT_MARKS, Head, Row, body_of, find_head
 from bmpa.data.readers.rows import Dialect, read_rows
 from bmpa.data.readers.table import Reading, Table, column_names
-from bmpa.data.readers.text import lines_from
+from bmpa.data.readers.text import block_end, lines_from
 from bmpa.data.report import PREVIEW_ROWS, SEPARATORS, previewed
 from bmpa.data.wording import counted, quoted
 from bmpa.errors import BmpaError
@@ -22,6 +22,7 @@ from bmpa.errors import BmpaError
 _GUESSES = ("\t", ";", "|", ",", " ")  # among equally good ones the first wins
 _HINT = re.compile(rb'"?sep=(.)"?[,;\t ]*\n', re.IGNORECASE)
 _SPACED_CELL = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
+_QUOTED_LINE = re.compile(rb'^"([^"\n]*(?:""[^"\n]*)*)"$', re.MULTILINE)
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 4_000
 
@@ -30,6 +31,7 @@ def read(text: bytes, reading: Reading) -> Table:
     hint = _HINT.match(text)  # Excel's way to state the separator
     if hint:
         text = text[hint.end() - 1 :]
+    text = _unwrapped(text, reading)
     if reading.options.separator is not None:
         separator = _chosen_separator(reading.options.separator)
     else:
@@ -62,13 +64,36 @@ def read_table(text: bytes, separator: str, reading: Reading, decimal: str | Non
     dialect = Dialect(names, head.text_columns, separator, splitter, irregular, decimal)
     columns, lines = read_rows(text, data[0].line, dialect, reading)
     _note_skipped(head.skipped + splitter.remarks, reading)
+    if (
+        head.names
+        and reading.options.header is None
+        and all(map(is_number, head.names[1:-1] or "-"))
+    ):
+        reading.notes.append("Took the first row for the header, although it holds numbers.")
     if splitter.comments:
         reading.notes.append(f"Skipped {counted(splitter.comments, 'comment')} among the rows.")
-    table = Table(columns, lines, named=head.names is not None, decimal=decimal)
+    sample = [row.cells for row in data if len(row.cells) >= head.width]
+    table = Table(columns, lines, named=head.names is not None, decimal=decimal, sample=sample)
     table = orange.apply_declarations(table, rows if declared else None, reading)
     if head.names and not head.names[0].strip() and _is_index(table):
         table.columns[0] = replace(table.columns[0], name="Unnamed: 0")
     return table
+
+
+def _unwrapped(text: bytes, reading: Reading) -> bytes:
+    """Undo what a spreadsheet adds when it saves a CSV file that it had read as one column."""
+
+    def first_lines() -> list[bytes]:
+        lines = text[: block_end(text, 0, 1 << 16)].splitlines()
+        return [line for line in lines if line.strip(b";")] or [b""]
+
+    if all(line.endswith(b";") and b";" not in line.rstrip(b";") for line in first_lines()):
+        text = b"\n".join(line.rstrip(b";") for line in text.split(b"\n"))
+        reading.notes.append("Ignored the semicolons at the ends of the lines.")
+    if all(map(_QUOTED_LINE.fullmatch, first_lines())):
+        text = _QUOTED_LINE.sub(lambda line: line[1].replace(b'""', b'"'), text)
+        reading.notes.append("Ignored the quotes around whole lines.")
+    return text
 
 
 def _decimal(rows: list[Row], separator: str, decimal: str | None, reading: Reading) -> str:
@@ -147,8 +172,8 @@ class _DataRows:
         return False
 
     def _begins_with_hash_value(self, row: Row) -> bool:
-        whole = len(row.cells) == self.head.width and len(row.cells[0].split()[0]) > 1
-        return whole and 0 in self.head.text_columns
+        whole = row.extent <= self.head.width <= len(row.cells)
+        return whole and row.may_be_value and 0 in self.head.text_columns
 
     def _is_remark(self, row: Row) -> bool:
         alone = not row.cells[-1] or len(row.cells) == 1

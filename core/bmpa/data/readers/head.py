@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
 from statistics import median_high
 from typing import NamedTuple
 
 from bmpa.data.labels import is_label_name
 from bmpa.data.readers.cells import is_number, is_word
+from bmpa.data.readers.numeric_names import are_years_or_the_like, numbers_are_names
 from bmpa.errors import BmpaError
 
 COMMENT_MARKS = ("#", "%", "//", "```")
@@ -19,11 +19,17 @@ _UNITS = re.compile(r"[(\[].*[)\]]|[mckµ]?[mgslLV]|%|°.?|-|[A-Za-z]{1,2}/[A-Za
 class Row(NamedTuple):
     line: int  # where it starts, from 1
     cells: list[str]
+    is_value: bool = False  # it starts like a comment, but with a value such as #ff0000
 
     @property
     def is_comment(self) -> bool:
         first = self.cells[0].lstrip()
-        return first.startswith(COMMENT_MARKS) and is_word(first)
+        return first.startswith(COMMENT_MARKS) and is_word(first) and not self.is_value
+
+    @property
+    def may_be_value(self) -> bool:
+        """Whether it starts like a comment, but with no space after the mark."""
+        return self.is_comment and self.cells[0].split()[0] not in COMMENT_MARKS
 
     @property
     def filled(self) -> int:
@@ -41,7 +47,7 @@ class Head:
     start: int  # the index of the first row of data
     width: int
     text_columns: frozenset[int]
-    skipped: list[Row]  # titles, units and the like; not comments
+    skipped: list[Row]  # titles, units and the like; of comments, those that resemble data
 
 
 def body_of(rows: list[Row]) -> list[Row]:
@@ -55,6 +61,7 @@ def body_of(rows: list[Row]) -> list[Row]:
 
 def find_head(rows: list[Row], header: bool | None, spaced: bool) -> Head:
     """Judge the first rows of a file, none of them blank. `spaced`: spaces separate cells."""
+    rows = _with_hash_values(rows)
     body = body_of(rows)
     width = max(row.extent for row in body)
     numeric = [i for i in range(width) if _holds_numbers([row.cells[i] for row in body])]
@@ -84,10 +91,33 @@ def find_head(rows: list[Row], header: bool | None, spaced: bool) -> Head:
     else:
         below = range(at + 1, first)
         start = next((i for i in below if _has_numbers(rows[i])), max(first, at + 1))
-    names = None if at is None else _names(rows[at], body, width)
-    skipped = [row for i, row in enumerate(rows[:start]) if i != at and not row.is_comment]
+    names = None if at is None else _names(rows[at]._replace(is_value=False), body, width)
+    skipped = [
+        row
+        for i, row in enumerate(rows[:start])
+        if i != at and (not row.is_comment or _resembles_data(row, width, numeric))
+    ]
     text_columns = frozenset(range(width)).difference(numeric)
     return Head(names, start, len(names) if names else width, text_columns, skipped)
+
+
+def _with_hash_values(rows: list[Row]) -> list[Row]:
+    """In a first column of text, a whole row that starts with #1 or #ff0000 is no comment."""
+    if not any(row.may_be_value for row in rows):
+        return rows
+    body = body_of(rows)
+    if _holds_numbers([row.cells[0] for row in body]):
+        return rows
+    whole = [row for row in rows if len(row.cells) == len(body[0].cells)]
+    # Where all is text, only its place tells a row from a header behind a comment mark.
+    values = [row for row in whole if any(map(is_number, row.cells))] or whole[1:]
+    lines = {row.line for row in values if row.may_be_value}
+    return [row._replace(is_value=row.line in lines) for row in rows]
+
+
+def _resembles_data(row: Row, width: int, numeric: list[int]) -> bool:
+    cells = [row.cells[i] for i in numeric if i] if len(row.cells) == width else []
+    return bool(cells) and all(map(is_number, cells))
 
 
 def _holds_numbers(cells: list[str]) -> bool:
@@ -163,18 +193,11 @@ def _names_despite_looks(rows: list[Row], numeric: list[int]) -> bool:
     unique = [i for i in texts if top[i].strip() not in others[i]]
     if any(is_label_name(top[i]) for i in unique):
         return True
-    if _are_years_or_the_like(numbers) and any(len(others[i]) <= len(rest) / 3 for i in unique):
+    new_word = any(len(others[i]) <= len(rest) / 3 for i in unique)
+    if (new_word and are_years_or_the_like(numbers)) or numbers_are_names(top, rest, new_word):
         return True
     repeating = [i for i in texts if len(others[i]) < len(rest)]
     return not numeric and sum(i in unique for i in repeating) >= len(repeating) * 0.75
-
-
-def _are_years_or_the_like(numbers: list[str]) -> bool:
-    """Whole numbers that rise in equal steps, as years and wavelengths do."""
-    if not all(number.isdecimal() and 2 < len(number) < 7 for number in numbers):
-        return False
-    steps = {int(b) - int(a) for a, b in pairwise(numbers)}
-    return len(steps) == 1 and min(steps) > 0
 
 
 def _refuse_misfit_header(above: Row, first: Row) -> None:

@@ -122,7 +122,9 @@ def _parse_regular(block: bytes, count: int, dialect: Dialect) -> Any:
     last = frame[width - 1].to_numpy()
     if (last == last).all():  # no NaN; on text this is faster than pandas' own check
         return frame
-    # A gap in the last column may be a short row, or a row of bare separators.
+    # A gap in the last column may be a short row, a row of bare separators, or a footnote.
+    if separator.encode() * (frame.shape[1] - 1) + b"\n" in block:
+        return None
     counted_out = block.count(separator.encode()) == count * (frame.shape[1] - 1)
     exact = counted_out and separator != " " and b'"' not in block
     return frame if exact and not frame[0].hasnans else None

@@ -11,7 +11,7 @@ from bmpa.data.dataset import ReadOptions
 from bmpa.data.report import Layout
 from bmpa.data.wording import listed, number_name, quoted
 from bmpa.errors import BmpaError
-from bmpa.types import Floats, Ints, Progress
+from bmpa.types import Bools, Floats, Ints, Progress
 
 Kind = Literal["unknown", "number", "category", "ignored"]
 
@@ -22,6 +22,7 @@ class Column:
     values: Floats  # numbers, or for text the index into `levels`; NaN where missing
     levels: tuple[str, ...] | None = None  # the distinct texts
     kind: Kind = "unknown"  # as the file declares it
+    as_written: "Column | None" = None  # of text, the column before its spellings were settled
 
     def cell(self, row: int) -> str:
         value = float(self.values[row])
@@ -39,6 +40,7 @@ class Table:
     decimal: str = "."
     sparse: bool = False  # a column that is not there is all zeros
     image_shape: tuple[int, int] | None = None
+    sample: Sequence[Sequence[str]] = ()  # the first rows of a text table, as they are spelled
 
     def place(self, row: int, column: Column) -> str:
         return f"row {self.lines[row]}, column {quoted(column.name)}"
@@ -80,6 +82,16 @@ def text_column(name: str, codes: Floats | Ints, texts: Iterable[str | None]) ->
     index = [levels.setdefault(text, len(levels)) if text else np.nan for text in texts]
     values = np.array([*index, np.nan])[np.nan_to_num(codes, nan=-1).astype(np.intp)]
     return Column(name, values, tuple(levels))
+
+
+def rows_of(column: Column, kept: Bools) -> Column:
+    """Some rows of a column, without the texts that only the others held."""
+    values = column.values[kept]
+    if column.levels is None or column.kind == "category":
+        return replace(column, values=values)
+    present = set(np.unique(values).tolist())
+    texts = (level if i in present else None for i, level in enumerate(column.levels))
+    return replace(text_column(column.name, values, texts), kind=column.kind)
 
 
 def column_names(cells: Sequence[str]) -> list[str]:

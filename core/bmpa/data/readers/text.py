@@ -35,6 +35,7 @@ def to_utf8(content: bytes, reading: Reading) -> bytes:
         except UnicodeError:
             content = content.decode("cp1252", errors="replace").encode()
             reading.notes.append("The text is not UTF-8, and was read as Windows-1252.")
+        content = content.replace(b"\n" + codecs.BOM_UTF8, b"\n")  # where files were joined
     if b"\r" in content:
         # Python's csv module on Windows ends lines in \r\r\n unless it is told otherwise.
         ending = b"\r\r\n" if b"\r\r\n" in sample else b"\r\n"

@@ -26,6 +26,7 @@ LENGTH = 1_000_000
 def open_window(folder: str, size: str) -> Studio:
     app = QApplication([])
     window = Studio(QSettings(f"{folder}/window.ini", QSettings.Format.IniFormat))
+    window.setWindowState(Qt.WindowState.WindowNoState)
     window.resize(*map(int, size.split("x")))
     window.show()
     prepare_interpreter(app)

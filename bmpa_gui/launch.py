@@ -8,7 +8,7 @@ import sys
 from dataclasses import replace
 from types import TracebackType
 
-from PySide6.QtCore import QObject, QSettings, QTimer
+from PySide6.QtCore import QObject, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from bmpa.cli.setup_flags import apply_setup_flags
@@ -54,6 +54,7 @@ def launch(args: argparse.Namespace) -> int:
     window = Studio(user_settings())
     theme.apply(args.theme)
     if args.size:
+        window.setWindowState(Qt.WindowState.WindowNoState)
         window.resize(*args.size)
     errand = Errand(window, args, document)
     window.show()

@@ -53,7 +53,10 @@ class MainWindow(QMainWindow):
         self.board.menu_requested.connect(self.pop_chart_menu)
         geometry = settings.value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(self.size()))
+            room = self.screen().availableSize()
+            if room.width() < self.width() or room.height() < self.height() + 40:
+                self.resize(room.boundedTo(self.size()))
+                self.setWindowState(Qt.WindowState.WindowMaximized)  # which allows for a title bar
 
     def _lay_out(self) -> None:
         self.setWindowTitle("BMPA Studio[*]")

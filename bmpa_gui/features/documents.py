@@ -17,10 +17,11 @@ from bmpa.errors import BmpaError
 from bmpa.files import replacing
 from bmpa.learners.registry import LEARNERS
 from bmpa.run import storage
-from bmpa.run.experiment import Experiment, is_file
+from bmpa.run.experiment import Experiment, Lane, is_file
 from bmpa.run.storage import Document
 from bmpa_gui.features.rules import Rules
 from bmpa_gui.panels.widgets import ask, literal
+from bmpa_gui.playback.session import opening_experiment
 from bmpa_gui.playback.task import Task, in_words
 from bmpa_gui.window import RACE, MainWindow
 
@@ -36,8 +37,13 @@ class Documents(QObject):
         self.window, self.session, self._rules = window, window.session, rules
         self.path: str | None = None
         self._saved: Experiment = self.session.experiment
-        self._plugins: dict[str, str] = {}
         add, keys = partial(window.commands.add, "File"), QKeySequence.StandardKey
+        add(
+            "New: the opening race",
+            lambda: self.open_experiment(opening_experiment()),
+            keys.New,
+            anywhere=True,
+        )
         add("Open…", self.choose, keys.Open, anywhere=True)
         window.commands.menu("File/Open recent").aboutToShow.connect(self._list_recent)
         add("Paste data", lambda: self.take(QGuiApplication.clipboard().mimeData()), keys.Paste)
@@ -71,6 +77,14 @@ class Documents(QObject):
         if self.may_discard():
             self.window.show_page(RACE)
             self.session.open(experiment, step=step)
+
+    def visit(self, experiment: Experiment) -> None:
+        """Open an experiment, and offer the way back to the one that it replaces."""
+        before = partial(self.open_experiment, self.session.experiment, self.session.step)
+        offer = "This run has taken the place of your lanes.", "Bring them back", before
+        if self.may_discard():
+            self.window.show_page(RACE)
+            self.session.open(experiment, then=lambda _: self.window.banner.tell(*offer))
 
     def choose(self) -> None:
         if path := self._pick("Open data, an experiment or a lesson"):
@@ -125,8 +139,11 @@ class Documents(QObject):
             answer = ask(self.window, question, detail, "Open without them", "Run the code")
             if answer == "Run the code":
                 self._rules.load([*wanted.values()], lambda _: self._locate(document, path, then))
-            if answer != "Open without them":
-                return
+            elif answer:
+                others = [lane for lane in document.experiment.lanes if lane.learner not in wanted]
+                experiment = replace(document.experiment, lanes=tuple(others or [Lane()]))
+                self._locate(replace(document, experiment=experiment), path, then, whole=False)
+            return
         self._locate(document, path, then)
 
     def save(self) -> bool:
@@ -146,7 +163,7 @@ class Documents(QObject):
         return bool(path) and self._write(path)
 
     def _on(self, data: DataSource) -> Experiment:
-        now = self.session.experiment
+        now = opening_experiment() if self.session.view.in_lesson else self.session.experiment
         return Experiment(data, now.lanes, now.budget, kernel=now.kernel, seed=now.seed)
 
     def _open_read(self, path: str, content: Document | str | None) -> None:
@@ -157,21 +174,25 @@ class Documents(QObject):
         else:
             self.lesson_requested.emit(path)
 
-    def _locate(self, document: Document, path: str, then: Then | None) -> None:
-        """Ask for any data that has moved, and then open."""
+    def _locate(self, document: Document, path: str, then: Then | None, whole: bool = True) -> None:
+        """Ask for any data that has moved, and then open. Save never overwrites with a part."""
         experiment = document.experiment
-        for name in ("data", "test"):
+        for name, *more in (("data",), ("test", "Open without it")):
             source = getattr(experiment, name)
             if source and is_file(source) and not os.path.exists(source.name):
                 question = f"Where is {Path(source.name).name}?"
-                if not ask(self.window, question, f"It is no longer at {source.name}.", "Find it…"):
+                answer = ask(
+                    self.window, question, f"It is no longer at {source.name}.", "Find it…", *more
+                )
+                if answer in more:
+                    experiment, whole = replace(experiment, test=None), False
+                elif answer and (found := self._pick(question)):
+                    experiment = replace(experiment, **{name: replace(source, name=found)})  # type: ignore[arg-type]
+                else:
                     return
-                if not (found := self._pick(question)):
-                    return
-                experiment = replace(experiment, **{name: replace(source, name=found)})  # type: ignore[arg-type]
 
         def opened(dataset: Dataset) -> None:
-            self.path, self._plugins = path, dict(document.plugins)
+            self.path = path if whole else None
             self._note_recent(path)
             self._retitle()
             if document.fingerprint and document.fingerprint != dataset.fingerprint:
@@ -187,12 +208,8 @@ class Documents(QObject):
     def _write(self, path: str) -> bool:
         session = self.session
         fingerprint = session.frame.scene.stream.dataset.fingerprint if session.frame else ""
-        used = {lane.learner for lane in session.experiment.lanes}
-        plugins = {name: file for name, file in self._plugins.items() if name in used}
         try:
-            storage.save_document(
-                Document(session.experiment, session.step, fingerprint, plugins), path
-            )
+            storage.save_document(Document(session.experiment, session.step, fingerprint), path)
         except BmpaError as error:
             session.failed.emit(in_words(error))
             return False

@@ -25,6 +25,7 @@ class Drawing(Pane):
         super().__init__("bar")
         self.session = session = window.session
         self.label = 0
+        self._speed_before = 0.0  # of a replay, which sets its own
         self._undo: list[Points] = []
         self._redo: list[Points] = []
         self._wet: list[tuple[float, float, int]] = []  # painted, but not yet in the experiment
@@ -106,6 +107,7 @@ class Drawing(Pane):
         session, experiment = self.session, self.session.experiment
         again = order == experiment.order == "shuffle"
         session.edit(order=order, seed=(experiment.seed + again) % 2**32)
+        self._speed_before = self._speed_before or session.speed
         session.set_speed(max(10.0, round(len(self.points) / 6)))  # about six seconds in all
         session.seek(0)
         session.play()
@@ -125,6 +127,9 @@ class Drawing(Pane):
 
     def _on_opened(self) -> None:
         self._undo, self._redo, self._wet = [], [], []
+        if self._speed_before and not self.session.view.in_lesson:
+            self.session.set_speed(self._speed_before)
+        self._speed_before = 0.0
         if self.session.experiment.data.name == DRAWING and not self.points:
             self.session.show(rows=_CANVAS_ROWS)  # so that there is room to paint
         elif self.session.view.rows is _CANVAS_ROWS:

@@ -56,7 +56,7 @@ class Studying(QObject):
 
         self.tab = StudyTab()
         # At its end, where the lane shows the figure that was clicked.
-        self.tab.open_requested.connect(partial(self._documents.open_experiment, step=LARGEST_STEP))
+        self.tab.open_requested.connect(partial(self._documents.visit, step=LARGEST_STEP))
         self.window.closing.connect(self.tab.shutdown)
         return self.tab
 

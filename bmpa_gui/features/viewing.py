@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtWidgets import QApplication, QMenu
 
 from bmpa.data.dataset import DRAWING
 from bmpa_gui.playback.session import Session
@@ -18,7 +18,7 @@ class Viewing(QObject):
         super().__init__(window)
         self.window, self.session = window, window.session
         self.presenting = False
-        self._state_before = Qt.WindowState.WindowNoState
+        self._geometry_before = window.saveGeometry()
         self._add_commands()
         window.chart_menu.connect(self._fill_chart_menu)
         window.closing.connect(self._remember)
@@ -90,16 +90,18 @@ class Viewing(QObject):
         window.menuBar().setVisible(not self.presenting)
         window.arrange()
         if self.presenting:
-            self._state_before = window.windowState()
+            self._geometry_before = window.saveGeometry()
             screen = window.screen().size()
-            theme.apply(scale=max(1.3, min(screen.height() / 560, screen.width() / 900)))
+            theme.apply(scale=max(1.1, min(screen.height() / 550, screen.width() / 790)))
             window.showFullScreen()
             self.session.said.emit(
                 "Space plays, Z enlarges a row, S shows the controls, Esc leaves."
             )
         else:
             theme.apply(scale=1.0)
-            window.setWindowState(self._state_before)
+            # The layouts must shrink first, or they would hold the window wider than it was.
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+            window.restoreGeometry(self._geometry_before)
 
     def click(self, direction: int) -> None:
         """A clicker turns a lesson's pages; outside one it plays, pauses and goes back."""

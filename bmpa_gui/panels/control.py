@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QSlider, QWidget
 
 from bmpa.errors import BmpaError
@@ -67,6 +67,17 @@ class Menu(QComboBox):
         event.ignore()
 
 
+class Field(QLineEdit):
+    """No value has a space in it, so Space enters the value and then plays as usual."""
+
+    def event(self, event: QEvent) -> bool:
+        asked = event.type() == QEvent.Type.ShortcutOverride
+        if asked and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:
+            self.clearFocus()
+            return False
+        return super().event(event)
+
+
 class Control(QWidget):
     """`changed` carries a valid value, or None when the user resets it."""
 
@@ -99,11 +110,11 @@ class Control(QWidget):
             self.slider.sliderReleased.connect(self._on_release)
             self.body.insertWidget(1, self.slider)
 
-    def show_value(self, value: Value | None, own: bool = False) -> None:
-        """`own` offers to reset it."""
+    def show_value(self, value: Value | None, own: bool = False, remark: str = "") -> None:
+        """`own` offers to reset it, and a `remark` takes the place of the help."""
         self.value = value
         self.reset.setVisible(own)
-        self._explain(self._helps.get(str(value), self.param.help))
+        self._explain(remark or self._helps.get(str(value), self.param.help))
         if self.slider and (self.slider.isSliderDown() or self._throttle.pending):
             return
         if isinstance(self.editor, QCheckBox):
@@ -128,7 +139,7 @@ class Control(QWidget):
                 menu.addItem(choice, choice)
             menu.activated.connect(lambda _: self.changed.emit(menu.currentData()))
             return menu
-        field = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
+        field = Field(alignment=Qt.AlignmentFlag.AlignRight)
         field.setProperty("role", "value")
         field.setFixedWidth(theme.px(80))
         field.setAcceptDrops(False)

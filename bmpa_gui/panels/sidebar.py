@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QPushButton, QScrollArea, QWidget
@@ -10,7 +11,7 @@ from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DRAWING
 from bmpa.data.scaling import SCALINGS
 from bmpa.learners.params import GAMMA, Param
-from bmpa.run.experiment import LARGEST_SEED, ORDERS, SHARED_PARAMS, Lane
+from bmpa.run.experiment import LARGEST_SEED, ORDERS, SHARED_PARAMS, Experiment, Lane
 from bmpa.types import Value
 from bmpa_gui.panels.control import Control
 from bmpa_gui.panels.data_picker import DataPicker
@@ -83,11 +84,11 @@ class Sidebar(Pane):
     def _add(self, learner: str) -> None:
         self.session.add_lane(Lane(learner))
 
-    def _change(self, name: str, value: Value) -> None:
+    def _change(self, name: str, value: Value | None) -> None:
         if name in _OF_GENERATORS:
             self.session.edit(data=replace(self.session.experiment.data, **{name: value}))  # type: ignore[arg-type]
         elif name == "holdout":
-            self.session.edit(holdout=value, test=None)
+            self.session.edit(holdout=value or 0.0, test=None)
             if not value and self.session.view.metric == "holdout":
                 self.session.show(metric="cumulative")
         else:
@@ -105,11 +106,13 @@ class Sidebar(Pane):
         few = self.session.view.in_lesson  # and so nothing needs tucking away
         for name, control in self.controls.items():
             of_generator = name in _OF_GENERATORS
-            control.show_value(getattr(experiment.data if of_generator else experiment, name))
+            value = getattr(experiment.data if of_generator else experiment, name)
+            has_test = name == "holdout" and experiment.test is not None
+            control.show_value(value, own=has_test, remark=_remark(experiment, name))
             applies = experiment.is_generated or not of_generator
             applies &= name != "scale" or experiment.data.name != DRAWING
-            applies &= name != "holdout" or not experiment.is_generated
-            unfolded = few or self.more.isChecked() or name not in _TUCKED_AWAY
+            applies &= name != "holdout" or has_test or not experiment.is_generated
+            unfolded = few or has_test or self.more.isChecked() or name not in _TUCKED_AWAY
             control.setVisible(name in wanted and applies and unfolded)
         self.controls["gamma"].setEnabled(GAMMA.applies({"kernel": experiment.kernel}))
         self.data.setVisible("data" in wanted)
@@ -127,3 +130,13 @@ class Sidebar(Pane):
                 f"Back to {entry.gamma:.3g}" if back else f"The paper's: {entry.paper_gamma:.3g}"
             )
             self.paper.setText(other)
+
+
+def _remark(experiment: Experiment, name: str) -> str:
+    """What overrules a control."""
+    if name == "holdout" and experiment.test:
+        return f"Measured on {Path(experiment.test.name).name} instead."
+    cuts = [event for event in experiment.events if event.kind == "budget"]
+    if name == "budget" and cuts:
+        return f"At the start; an event makes it {cuts[-1].amount:,} from step {cuts[-1].step:,}."
+    return ""

@@ -101,7 +101,7 @@ class Conductor:
         pacers = race.pacers
         level = all(lane.is_at(self._step) for lane in pacers)
         horizon = horizon_for(self._step, len(race.scene.stream))
-        look = Look(horizon, request.rows, request.followed)
+        look = request.look._replace(horizon=horizon)
         end = min((lane.last_step for lane in pacers), default=self._step)
         if request.stop_at is not None:
             end = min(end, request.stop_at)
@@ -186,7 +186,7 @@ class Conductor:
     def _offer_frame(self, request: Request, race: Race, horizon: int, end: int) -> None:
         step, pacers = self._step, race.pacers
         states = [worker.state for worker in race.workers]
-        look = Look(horizon, request.rows, request.followed)
+        look = request.look._replace(horizon=horizon)
 
         def arrived(worker: LaneWorker) -> bool:
             goal, frame = min(step, worker.last_step), worker.frame

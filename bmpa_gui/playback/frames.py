@@ -26,6 +26,8 @@ class Look(NamedTuple):
     horizon: int = 100
     rows: frozenset[str] = frozenset()
     followed: int | None = None
+    exact_holdout: bool = False  # at this very step, which is too slow for every frame of play
+    aspect: float = 1.8  # width to height of a gallery
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,7 @@ class Request:
     experiment: Experiment  # settled
     dataset: Dataset | None = None  # the experiment's data, if the window has it already
     reference: bool = False
-    rows: frozenset[str] = frozenset()
-    followed: int | None = None
+    look: Look = Look()  # but for its horizon  # noqa: RUF009
     speed: float = 0.0  # examples a second: 0 is paused, infinity flat out
     stop_at: int | None = None
     move: Move | None = None

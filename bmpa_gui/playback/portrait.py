@@ -73,7 +73,9 @@ def _gaussian_scores(support: Support, xs: Floats, ys: Floats) -> Floats:
     return np.stack([(up * row) @ across for row in weights])
 
 
-def portray(scene: Scene, learner: Learner, trace: Trace, followed: int | None) -> Portrait:
+def portray(
+    scene: Scene, learner: Learner, trace: Trace, followed: int | None, aspect: float = 1.8
+) -> Portrait:
     support, shape = learner.support(), scene.stream.dataset.image_shape
     regions = region_image(learner, region_box(scene)) if scene.is_plane else None
     if support is None:
@@ -93,10 +95,12 @@ def portray(scene: Scene, learner: Learner, trace: Trace, followed: int | None) 
     if shape:
         cells = min(most, max(len(ids), int(learner.params.get("budget", 0)), 10)) + 1
         tiles = np.maximum(np.concatenate([points, x[gone]]), scene.blank)  # merged ones overshoot
-        corner = math.prod(_mosaic_shape(cells, shape)) - 1  # for the one removed
+        corner = math.prod(_mosaic_shape(cells, shape, aspect)) - 1  # for the one removed
         at = np.array([*range(len(ids)), *[corner] * len(gone)], np.int64)
         kind = "gallery"
-        image, places = _mosaic(_ink(tiles), np.r_[labels, scene.stream.y[gone]], at, cells, shape)
+        image, places = _mosaic(
+            _ink(tiles), np.r_[labels, scene.stream.y[gone]], at, cells, shape, aspect
+        )
     else:
         kind, image = "plane" if scene.is_plane else "projection", regions
         places = scene.place(np.concatenate([points, x[gone]]))
@@ -134,17 +138,17 @@ def _ink(rows: Floats) -> Floats:
     return ink
 
 
-def _mosaic_shape(cells: int, tile: tuple[int, int]) -> tuple[int, int]:
-    rows = max(1, round(math.sqrt(cells / 1.8 * tile[1] / tile[0])))
+def _mosaic_shape(cells: int, tile: tuple[int, int], aspect: float) -> tuple[int, int]:
+    rows = max(1, round(math.sqrt(cells / aspect * tile[1] / tile[0])))
     return rows, -(-cells // rows)
 
 
 def _mosaic(
-    ink: Floats, labels: Ints, at: Ints, cells: int, shape: tuple[int, int]
+    ink: Floats, labels: Ints, at: Ints, cells: int, shape: tuple[int, int], aspect: float = 1.8
 ) -> tuple[Ints, Floats]:
     """Tiles in reading order, row 0 of the image the lowest, and their centres in pixels."""
     height, width = shape
-    rows, columns = _mosaic_shape(cells, shape)
+    rows, columns = _mosaic_shape(cells, shape, aspect)
     tiles = np.zeros((rows * columns, height, width), np.uint32)
     tiles[at] = class_pixels(labels[:, None], ink).reshape(-1, height, width)
     image = tiles.reshape(rows, columns, height, width).swapaxes(1, 2).reshape(rows * height, -1)

@@ -16,7 +16,7 @@ from bmpa.errors import BmpaError
 from bmpa.learners.registry import OPENING_LEARNERS
 from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa_gui.playback.conductor import Conductor, News
-from bmpa_gui.playback.frames import Failure, Frame, Move, Request
+from bmpa_gui.playback.frames import Failure, Frame, Look, Move, Request
 from bmpa_gui.playback.ghosts import Ghost, ghosts_of, leaves_ghosts
 from bmpa_gui.playback.task import Task, in_words
 from bmpa_gui.playback.view import View
@@ -53,6 +53,7 @@ class Session(QObject):
         self.ghosts: dict[int, Ghost] = {}  # by style
         self.focus = len(self.styles) - 1  # the lane that jumps and the inspector are about
         self.followed: int | None = None
+        self.aspect = Look().aspect
         self.cursor: int | None = None
         self.playing, self.speed = False, 250.0
         self.frame: Frame | None = None  # the last one shown; see `current`
@@ -211,11 +212,17 @@ class Session(QObject):
         self.view_changed.emit()
 
     def toggle_maximised(self, row: str, lane: int | None) -> None:
+        self.focus = self.focus if lane is None else lane
         self.show(maximised=None if self.view.maximised else (row, lane))
 
     def set_focus(self, lane: int) -> None:
         self.focus = lane % len(self.styles)
         self.view_changed.emit()
+
+    def set_aspect(self, aspect: float) -> None:
+        if aspect != self.aspect:
+            self.aspect = aspect
+            self._send()
 
     def follow(self, example: int | None) -> None:
         self.followed = example
@@ -265,7 +272,10 @@ class Session(QObject):
 
     def _install(self, experiment: Experiment, dataset: Dataset, step: int) -> None:
         if len(experiment.lanes) != len(self.styles):
+            known = {e.learner: s for e, s in zip(self.experiment.lanes, self.styles, strict=True)}
             self.styles = list(range(len(experiment.lanes)))
+            if len(self.styles) == 1:  # picked out of a race or its study, it keeps its colour
+                self.styles = [known.get(experiment.lanes[0].learner, 0)]
             self.focus = len(self.styles) - 1
         self.experiment, self._dataset = experiment, dataset
         self.ghosts, self.followed, self.cursor = {}, None, None
@@ -286,12 +296,12 @@ class Session(QObject):
             self._first_move = move or self._first_move
             return
         view, speed = self.view, self.speed if self.playing else 0.0
-        shown = view.reference, view.shown_rows, self.followed
-        self._conductor.send(
-            Request(
-                self._generation, self.experiment, self._dataset, *shown, speed, self._stop_at, move
-            )
+        exact = view.metric == "holdout" and not self.playing
+        look = Look(
+            rows=view.shown_rows, followed=self.followed, exact_holdout=exact, aspect=self.aspect
         )
+        what = self.experiment, self._dataset, view.reference, look
+        self._conductor.send(Request(self._generation, *what, speed, self._stop_at, move))
 
     def _post(self, news: News) -> None:
         with suppress(RuntimeError):  # the window has gone

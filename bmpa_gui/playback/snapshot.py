@@ -28,9 +28,10 @@ class Snapshots:
         shown = min(step, look.horizon)
         steps = sampled_steps(shown, look.horizon, points=100)
         rates = rate_curves(trace.mistakes, shown, look.horizon)
-        measured = sorted(t for t in trace.holdout_errors if t <= shown)
-        errors = np.array([trace.holdout_errors[t] for t in measured])
-        rates["holdout"] = Curve(np.array(measured, np.int64), errors)
+        measured = {t: error for t, error in trace.holdout_errors.items() if t <= shown}
+        if look.exact_holdout and step and (error := run.holdout_error(learner)) is not None:
+            measured[step] = error
+        rates["holdout"] = Curve(np.array([*measured], np.int64), np.array([*measured.values()]))
         digest = self._digest(look.horizon)
         matrix = None if self.stores or "membership" not in rows else learner.weight_matrix()
         budget = learner.params.get("budget")
@@ -48,7 +49,9 @@ class Snapshots:
             rates,
             Curve(steps, trace.total_error[steps]),
             digest.removal_errors(shown),
-            portray(self._scene, learner, trace, look.followed) if "model" in rows else None,
+            portray(self._scene, learner, trace, look.followed, look.aspect)
+            if "model" in rows
+            else None,
             digest.membership(shown) if self.stores and "membership" in rows else None,
             None if matrix is None else weights_image(matrix),
             self._confusion() if "confusion" in rows else None,

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPoint, Signal
+from PySide6.QtCore import QPoint, QTimer, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -32,6 +32,7 @@ _CHARTS: dict[str, type[LaneChart]] = {
 _SHARES = {"mistakes": 31, "model": 39, "membership": 14, "error": 18, "confusion": 24}
 _HEADER_ROW, _PROBLEM_ROW = 2, 3
 _CHART_ROWS = {"mistakes": 1} | {name: 5 + 2 * place for place, name in enumerate(_CHARTS)}
+_ASPECTS = (0.35, 0.55, 0.8, 1.2, 1.8, 2.8)
 _MARGIN, _GAP = 12, 14
 
 
@@ -108,7 +109,9 @@ class Board(Pane):
             # With many lanes, half are redrawn in each frame while they play.
             if not calm or len(frame.lanes) <= 3 or (index + self._frames) % 2:
                 picture = LanePicture(frame, state.frame, style, scales, session.ghosts.get(style))
-                self._show_lane(self.columns[index], state, picture, bool(calm))
+                self._show_lane(self.columns[index], state, picture)
+        if not before or before.scene is not frame.scene:
+            QTimer.singleShot(0, self, self._fit_gallery)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_headers()
@@ -116,13 +119,10 @@ class Board(Pane):
     def showEvent(self, event: QShowEvent) -> None:
         self._restyle()
 
-    def _show_lane(
-        self, column: LaneColumn, state: LaneState, picture: LanePicture, calm: bool
-    ) -> None:
+    def _show_lane(self, column: LaneColumn, state: LaneState, picture: LanePicture) -> None:
         frame = picture.frame
         shown = state, frame.scene, frame.horizon, frame.experiment.events, picture.scales
-        if not calm or self.session.speed < 30 or self._frames % 6 < 2:
-            column.header.show_state(state)  # figures cannot be read at 30 a second
+        column.header.show_state(state)
         if (*shown, id(picture.ghost)) == column.shown:
             return
         column.shown = (*shown, id(picture.ghost))
@@ -146,6 +146,16 @@ class Board(Pane):
         chart.menu_requested.connect(lambda at: self.menu_requested.emit(chart, name, lane, at))
         if isinstance(chart, ModelChart):
             chart.painted.connect(self.painted)
+            chart.box.sigResized.connect(self._fit_gallery)
+
+    def _fit_gallery(self) -> None:
+        """Ask for galleries about the shape of their charts."""
+        frame, charts = self.session.frame, (c for c in self.charts() if isinstance(c, ModelChart))
+        if frame and frame.scene.stream.dataset.image_shape and (chart := next(charts, None)):
+            shape = chart.area.width() / chart.area.height()
+            self.session.set_aspect(
+                min(_ASPECTS, key=lambda aspect: max(aspect / shape, shape / aspect))
+            )
 
     def _add_column(self) -> None:
         index = len(self.columns)

@@ -37,7 +37,7 @@ class ConfusionChart(Chart):
 
         def ticks(room: float, needed: float, width: float) -> list[tuple[float, str]]:
             gap = int(np.ceil(needed * count / room))
-            names = enumerate(self._classes)
+            names = enumerate(() if self.message else self._classes)
             return [(i + 0.5, metrics.elidedText(n, ink.ELIDE, int(width))) for i, n in names][
                 ::gap
             ]

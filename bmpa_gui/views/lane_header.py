@@ -125,10 +125,7 @@ class LaneHeader(QWidget):
                 if self._compact
                 else QRectF(0, 4, self._right, top)
             )
-            side = ink.Align.AlignLeft if self._compact else ink.Align.AlignRight
-            ink.text(
-                painter, box, self.rate, colour, side, 1.25 if self._compact else _RATE_SIZE, True
-            )
+            self._paint_rate(painter, box, colour)
             box = QRectF(0, box.bottom(), self.width(), row)
             if any(lane.params for lane in session.experiment.lanes):
                 own = lane_title(self.lane).removeprefix(learner_title(self.lane))
@@ -141,8 +138,24 @@ class LaneHeader(QWidget):
                 ink.text(painter, box, line, theme.colours.muted, size=size)
                 box.translate(0, row)
 
+    def _paint_rate(self, painter: QPainter, box: QRectF, colour: str) -> None:
+        """With a word on what it measures, unless that is the mistakes counted below it."""
+        side, size = (
+            (ink.Align.AlignLeft, 1.25) if self._compact else (ink.Align.AlignRight, _RATE_SIZE)
+        )
+        size *= min(1.0, box.width() / ink.text_width("100.0 %", size, True))
+        used = ink.text(painter, box, self.rate, colour, side, size, True) + theme.px(5)
+        word = {"windowed": "recent", "holdout": "held-out"}.get(self.session.view.metric, "")
+        room = (
+            box.adjusted(used, 0, 0, 0)
+            if self._compact
+            else box.adjusted(self.picker.geometry().right(), 0, -used, 0)
+        )
+        if self.rate and ink.text_width(word, 0.8) < room.width():
+            ink.text(painter, room, word, theme.colours.muted, side, 0.8)
+
     def _facts(self) -> list[str]:
-        if self.state.frame:
+        if self.state.frame and not self.state.failed:
             return figures(self.state.frame)
         return ["stopped" if self.state.problem else "getting ready…"]
 
@@ -151,7 +164,8 @@ class LaneHeader(QWidget):
         facts = self._facts()
         groups = [facts] if self._lines == 1 else [facts[0::2], facts[1::2]]
         lines = [" · ".join(group) for group in groups]
-        return [line.replace(" a step", "") if self._compact else line for line in lines]
+        tight = ink.text_width(lines[-1], 0.9 * _FACT_SIZE) > self.width()
+        return [line.replace(" a step", "") if self._compact or tight else line for line in lines]
 
     def _top_height(self) -> int:
         return round(ink.line_height(_RATE_SIZE)) + 3

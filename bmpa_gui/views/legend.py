@@ -8,7 +8,7 @@ from bmpa_gui.colours import class_colour, class_symbol
 from bmpa_gui.theme import theme
 from bmpa_gui.views import ink
 
-_WIDEST = 330
+_WIDEST, _MOST = 400, 10
 
 
 class ClassLegend(QWidget):
@@ -34,10 +34,12 @@ class ClassLegend(QWidget):
             for index, width in enumerate(self._widths()):
                 at = QPointF(left + theme.px(10), self.height() / 2)
                 ink.marker(painter, at, class_symbol(index), theme.px(9), class_colour(index))
-                box = QRectF(left + theme.px(17), 0, width, self.height())
+                box = QRectF(left + theme.px(17), 0, width - theme.px(18), self.height())
                 ink.text(painter, box, self._classes[index], theme.colours.muted)
                 left += width
 
     def _widths(self) -> list[float]:
-        widths = [ink.text_width(name) + theme.px(20) for name in self._classes[:13]]
-        return widths if len(widths) < 13 and sum(widths) < theme.px(_WIDEST) else []
+        names = self._classes if len(self._classes) <= _MOST else ()  # more are told by hovering
+        widths = [ink.text_width(name) + theme.px(20) for name in names]
+        fair = theme.px(_WIDEST) / max(len(names), 1)
+        return widths if sum(widths) < theme.px(_WIDEST) else [min(w, fair) for w in widths]

@@ -88,8 +88,12 @@ class MistakeChart(TimeChart):
     def paint_over(self, painter: QPainter) -> None:
         """Each curve is named at its tip, so that there is no legend to look up."""
         named = [s for s in self.series if s.kind != "ghost"]
+        room = int(self.area.height() / (0.75 * ink.line_height()))
+        named = named[-max(room, len(self.session.styles)) :]  # the baselines' names give way
         tips = [self.to_pixel(s.curve.steps[-1], min(s.curve.values[-1], self._top)) for s in named]
-        row, left = ink.line_height(), max((tip.x() for tip in tips), default=0) + theme.px(12)
+        row = min(ink.line_height(), self.area.height() / max(len(named), 1))
+        size = ink.SMALL * min(1.0, 1.15 * row / ink.line_height())
+        left = max((tip.x() for tip in tips), default=0) + theme.px(12)
         heights = _spread([tip.y() for tip in tips], row, self.area.height())
         for series, tip, y in zip(named, tips, heights, strict=True):
             if series.symbol:
@@ -99,9 +103,11 @@ class MistakeChart(TimeChart):
             box = QRectF(left, y - row / 2, self.area.width() - left, row)
             box.adjust(theme.px(10), 0, 0, 0)
             bold, figure = series.kind == "lane", percent(series.curve.values[-1])
-            box.adjust(ink.text(painter, box, f"{figure}  ", series.colour, bold=bold), 0, 0, 0)
+            box.adjust(
+                ink.text(painter, box, f"{figure}  ", series.colour, size=size, bold=bold), 0, 0, 0
+            )
             above = " ↑" if series.curve.values[-1] > self._top else ""
-            ink.text(painter, box, series.title + above, series.colour)
+            ink.text(painter, box, series.title + above, series.colour, size=size)
         super().paint_over(painter)
 
     def _collect(self, frame: Frame) -> list[Series]:

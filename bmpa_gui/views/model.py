@@ -160,8 +160,7 @@ class ModelChart(PlaneChart):
                 scene.stream.y[example],
             )
             ink.ring(painter, at, theme.px(4), class_colour(label), 2)
-            words = QRectF(at.x() + theme.px(8), at.y() - 10, theme.px(70), 20)
-            ink.text(painter, words, "not stored", theme.colours.text, size=0.8)
+            ink.card(painter, at, self.area, [(theme.colours.muted, "not stored")])
 
     def _paint_weight_bars(self, painter: QPainter, portrait: Portrait) -> None:
         if len(self.radii) and self.radii[0] > 7:

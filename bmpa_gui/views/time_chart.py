@@ -27,7 +27,8 @@ class TimeChart(Chart):
         used = max(width - max(margin, ink.text_width(count_text(self.horizon), 0.82) / 2 + 4), 1)
         self.set_spans((0.0, self.horizon * width / used), y)
         ticks = round_ticks(0, self.horizon, min(10, int(used / theme.px(52))))
-        ticks = ticks if len(ticks) > 1 else [0, self.horizon]
+        if len(ticks) < 2:
+            ticks = [0, self.horizon][used < theme.px(45) :]
         self.set_ticks("bottom", [(tick, count_text(tick, self.horizon)) for tick in ticks])
 
     def readout(self, step: int) -> list[tuple[str, str]]:

@@ -1,7 +1,7 @@
 import gc
 
 import pytest
-from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtCore import QEvent, QSettings, Qt
 from PySide6.QtWidgets import QApplication
 
 from bmpa_gui.studio import Studio
@@ -29,6 +29,7 @@ def settings(tmp_path):
 def app(qtbot, settings):
     """The real window on the opening example, at rest, with a driver around it."""
     window = Studio(settings)
+    window.setWindowState(Qt.WindowState.WindowNoState)
     window.resize(1280, 720)
     window.show()
     window.activateWindow()

@@ -131,7 +131,8 @@ def test_an_experiments_code_runs_only_with_consent(app, answers, tmp_path, answ
     frame = app.settle()
     assert ("theirs" in LEARNERS) == (answer == "Run the code")
     assert (frame.experiment.data.name == "moons") == (answer is not None)
-    assert bool(frame.lanes[0].problem) == (answer == "Open without them")
+    assert not frame.lanes[0].problem
+    assert (app.window.documents.path is not None) == (answer == "Run the code")
 
 
 def test_a_broken_file_leaves_the_open_experiment_alone(app, tmp_path):

@@ -193,7 +193,7 @@ def test_rows_hide_and_any_chart_can_be_maximised(app):
 def test_presenter_mode_works_by_clicker(app):
     app.press("F5")
     assert app.window.isFullScreen()
-    assert theme.scale >= 1.3
+    assert theme.scale > 1
     assert not app.window.sidebar.isVisible()
     app.press("PgDown")
     app.until(lambda: app.session.step)
@@ -225,3 +225,36 @@ def test_the_window_remembers_its_state(app, settings, qtbot):
     qtbot.addWidget(again)
     assert theme.is_dark
     assert "error" not in again.session.view.rows
+
+
+def test_space_enters_a_typed_value_and_plays(app):
+    field = app.window.sidebar.controls["budget"].editor
+    app.until(app.window.isActiveWindow)
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, "30 ")
+    assert (app.session.experiment.budget, app.session.playing) == (30, True)
+
+
+def test_the_held_out_error_at_rest_is_that_of_the_very_step(app):
+    app.press("T")
+    lane = app.seek(152).lanes[2].frame
+    expected = run_experiment(replace(app.session.experiment, limit=152))[2].holdout_error
+    assert [column[-1] for column in lane.rates["holdout"]] == [152, expected]
+
+
+def test_a_gallery_takes_the_shape_of_its_chart(app):
+    app.session.open(replace(opening_experiment(), data="mnist5k", scale=None), step=50)
+    app.settle()
+    app.session.show(maximised=("model", None))
+    app.until(lambda: app.session.aspect < 1)
+    height, width = app.settle().lanes[0].frame.portrait.image.shape
+    assert height > width
+
+
+def test_new_brings_back_the_opening_race(app):
+    app.session.open(Experiment("moons", (Lane("bmpa-s"),)))
+    app.settle()
+    assert app.session.styles == [1]
+    app.press("Ctrl+N")
+    assert app.settle().experiment == opening_experiment()

@@ -49,7 +49,10 @@ class Param:
             return "on" if value else "off"
         if self.kind == "choice":
             return str(value)
-        return str(int(value)) if self.kind == "int" else f"{value:.4g}"
+        if self.kind == "int":
+            return str(int(value))
+        mantissa, exponent = math.frexp(float(value))
+        return f"2^{exponent - 1}" if mantissa == 0.5 and abs(exponent) > 14 else f"{value:.4g}"
 
     def parse(self, given: object) -> Value:
         """`given`, a value or its text, as a valid value of the right type."""

@@ -20,7 +20,8 @@ def _pixel_table() -> Ints:
     rgb = np.array([list(bytes.fromhex(colour[1:])) for colour in CLASS_COLOURS])
     alpha = np.linspace(0, 1, _LEVELS)
     channels = np.rint(np.c_[rgb[:, ::-1], np.full(len(rgb), 255)][:, None] * alpha[:, None])
-    return (channels.astype(np.uint32) << np.arange(0, 32, 8)).sum(axis=2).astype(np.uint32).ravel()
+    packed: Ints = (channels.astype(np.uint32) << np.arange(0, 32, 8)).sum(axis=2)
+    return packed.astype(np.uint32).ravel()
 
 
 _PIXELS = _pixel_table()

@@ -78,13 +78,13 @@ class Documents(QObject):
             self.window.show_page(RACE)
             self.session.open(experiment, step=step)
 
-    def visit(self, experiment: Experiment) -> None:
+    def visit(self, experiment: Experiment, step: int) -> None:
         """Open an experiment, and offer the way back to the one that it replaces."""
         before = partial(self.open_experiment, self.session.experiment, self.session.step)
         offer = "This run has taken the place of your lanes.", "Bring them back", before
         if self.may_discard():
             self.window.show_page(RACE)
-            self.session.open(experiment, then=lambda _: self.window.banner.tell(*offer))
+            self.session.open(experiment, step=step, then=lambda _: self.window.banner.tell(*offer))
 
     def choose(self) -> None:
         if path := self._pick("Open data, an experiment or a lesson"):
@@ -187,7 +187,7 @@ class Documents(QObject):
                 if answer in more:
                     experiment, whole = replace(experiment, test=None), False
                 elif answer and (found := self._pick(question)):
-                    experiment = replace(experiment, **{name: replace(source, name=found)})  # type: ignore[arg-type]
+                    experiment = replace(experiment, **{name: replace(source, name=found)})
                 else:
                     return
 

@@ -52,7 +52,9 @@ def _about() -> str:
 
 
 def _show(window: MainWindow, title: str, html: str) -> None:
-    dialog, text = QDialog(window, windowTitle=title), QTextBrowser(accessibleName=title)
+    dialog, text = QDialog(window), QTextBrowser()
+    dialog.setWindowTitle(title)
+    text.setAccessibleName(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     text.document().setDocumentMargin(16)
     text.setHtml(html)

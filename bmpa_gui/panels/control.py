@@ -37,7 +37,9 @@ class Slider(QSlider):
     EDGE = 8  # pixels from either end to the middle of the handle
 
     def __init__(self, name: str, stops: int) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=stops - 1, pageStep=4)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(stops - 1)
+        self.setPageStep(4)
         self.setAccessibleName(name)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

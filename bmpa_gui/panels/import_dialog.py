@@ -24,6 +24,7 @@ from bmpa.data.dataset import Dataset, DataSource
 from bmpa.data.loading import load
 from bmpa.data.report import SEPARATORS, Layout, Refusal
 from bmpa.data.wording import counted
+from bmpa.learners.params import GAMMA
 from bmpa.types import Progress
 from bmpa_gui.panels.import_tables import ClassCounts, FirstRows
 from bmpa_gui.playback.task import Task
@@ -226,7 +227,8 @@ def _summary(dataset: Dataset, layout: Layout) -> str:
 
 def _notes(dataset: Dataset) -> tuple[str, ...]:
     order = "shuffled" if dataset.order == "shuffle" else "in file order"
-    start = f"It opens {order}, with the scaling “{dataset.scale}” and γ = {dataset.gamma:.3g}."
+    gamma = GAMMA.text(dataset.gamma)
+    start = f"It opens {order}, with the scaling “{dataset.scale}” and γ = {gamma}."
     return (*(dataset.notes or ("Nothing was left out, encoded or filled in.",)), start)
 
 

@@ -38,8 +38,10 @@ class LaneSettings(Pane):
         scroller = QScrollArea(widgetResizable=True)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setWidget(self._page)
-        self.duplicate = QPushButton("Duplicate", enabled=len(lanes) < MOST_LANES)
-        self.remove = QPushButton("Remove", enabled=len(lanes) > 1)
+        self.duplicate = QPushButton("Duplicate")
+        self.duplicate.setEnabled(len(lanes) < MOST_LANES)
+        self.remove = QPushButton("Remove")
+        self.remove.setEnabled(len(lanes) > 1)
         for button in (self.duplicate, self.remove):
             button.clicked.connect(self.close)
         self.duplicate.clicked.connect(lambda: session.duplicate_lane(index))

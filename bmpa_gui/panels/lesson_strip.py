@@ -39,7 +39,8 @@ class LessonStrip(Pane):
         self.leave = Button("Leave", self.leave_requested.emit)
         self.reset = Button("Reset", self.reset_requested.emit)
         self.back = Button("Back", partial(self.turned.emit, -1))
-        self.onward = QPushButton(focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.onward = QPushButton()
+        self.onward.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.onward.setProperty("role", "primary")
         self.onward.clicked.connect(lambda: self.turned.emit(1))
         for button, hint in (
@@ -101,7 +102,8 @@ class LessonStrip(Pane):
         self.heading.set(page.title, f"{place} · {about}")
 
     def _lay_out(self) -> None:
-        self._scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroller.setWidget(self.words)
         self._scroller.viewport().setAutoFillBackground(False)

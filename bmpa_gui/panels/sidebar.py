@@ -57,7 +57,8 @@ class Sidebar(Pane):
         self.paper = Button("The paper's γ", self._toggle_paper_gamma, role="link")
         self.more = Button("More", self._refresh, role="link")
         self.more.setCheckable(True)
-        self.add_lane = QPushButton("+  Add a lane", accessibleName="Add a lane")
+        self.add_lane = QPushButton("+  Add a lane")
+        self.add_lane.setAccessibleName("Add a lane")
         self.add_lane.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.add_lane.setMenu(menu := QMenu(self))
         add = partial(fill_learner_menu, menu, self._add, self.rule_requested.emit)
@@ -75,7 +76,8 @@ class Sidebar(Pane):
         tucked = [controls[name] for name in _TUCKED_AWAY]
         parts = self.data, *shown, row(self.more, None), *tucked, None
         page.setLayout(column(*parts, spacing=12, margins=(14, 12, 12, 4)))
-        scroller = QScrollArea(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        scroller = QScrollArea(widgetResizable=True)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         scroller.setWidget(page)
         foot = row(self.add_lane, margins=(14, 4, 12, 10))

@@ -19,7 +19,9 @@ class Status(QStatusBar):
         super().__init__(sizeGripEnabled=False)
         self.session = session
         self.words = Caption()
-        self.bar = QProgressBar(maximum=1000, maximumWidth=160, accessibleName="Progress")
+        self.bar = QProgressBar(maximum=1000)
+        self.bar.setMaximumWidth(160)
+        self.bar.setAccessibleName("Progress")
         self.cancel = Button("Cancel", self.cancel_work, role="link")
         self.setContentsMargins(10, 0, 8, 0)
         self.addPermanentWidget(self.words, 1)

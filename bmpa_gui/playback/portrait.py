@@ -92,6 +92,7 @@ def portray(
     ids, points, x = support.ids[shown], support.points[shown], scene.stream.x
     labels = scene.stream.y[ids]
     gone = [] if removed is None else [removed]
+    image: Ints | None
     if shape:
         cells = min(most, max(len(ids), int(learner.params.get("budget", 0)), 10)) + 1
         tiles = np.maximum(np.concatenate([points, x[gone]]), scene.blank)  # merged ones overshoot

@@ -36,7 +36,7 @@ class Race:
             fits = (w for w in spare if w.scene is self.scene and w.plan == plan and w.spec is spec)
             if worker := next(fits, None):
                 spare.remove(worker)
-            ancestor = before and before._ancestor(experiment, plan)
+            ancestor = before._ancestor(experiment, plan) if before else None
             self.workers.append(worker or LaneWorker(self.scene, plan, wake, ancestor))
         self.lanes = self.workers[: len(experiment.lanes)]
         self.reference = self.workers[-1] if request.reference else None

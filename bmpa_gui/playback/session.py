@@ -25,6 +25,7 @@ MOST_LANES = 6
 FLAT_OUT = math.inf
 DEFAULT_HOLDOUT = 0.2
 _FRAME_SECONDS = 1 / 31
+_Shown = tuple[Experiment, Dataset | None, list[int]]  # to go back to if the next one fails
 
 
 def opening_experiment() -> Experiment:
@@ -58,7 +59,7 @@ class Session(QObject):
         self.playing, self.speed = False, 250.0
         self.frame: Frame | None = None  # the last one shown; see `current`
         self._dataset: Dataset | None = None
-        self._good = self.experiment, self._dataset, self.styles
+        self._good: _Shown = self.experiment, self._dataset, self.styles
         self._generation, self.dragging = 0, False
         self._stop_at: int | None = None
         self._conductor: Conductor | None = None
@@ -131,7 +132,7 @@ class Session(QObject):
         if self._loading:
             self._loading.cancel()
 
-    def edit(self, move: Move | None = None, **changes: Any) -> None:
+    def edit(self, move: Move | None = None, /, **changes: Any) -> None:
         """Change the experiment. The lanes that it touches replay to where they were."""
         try:
             edited = replace(self.experiment, **changes)

@@ -98,7 +98,7 @@ class Snapshots:
         if example is None or example >= run.step or run.trace.record.slot[example] < 0:
             return None
         support = run.learner.support()
-        if support is not None and (example == support.ids).any():
+        if support is not None and example in support.ids:
             return Stay(int((support.ids == example).argmax()), example + 1, None)
         left = run.trace.departure(example) or run.step
         slot = run.trace.record.slot[example]

@@ -73,7 +73,10 @@ class Board(Pane):
         grid.setContentsMargins(_MARGIN, 6, _MARGIN, 2)
         grid.setHorizontalSpacing(_GAP)
         grid.setVerticalSpacing(3)
-        extras = {"mistakes": [*self.chips.values(), self.reference], "model": [self.legend]}
+        extras: dict[str, list[QWidget]] = {
+            "mistakes": [*self.chips.values(), self.reference],
+            "model": [self.legend],
+        }
         for name, head in self._heads.items():
             head.setLayout(row(self.captions[name], *extras.get(name, ()), spacing=2))
         self._adopt(self.mistakes, "mistakes", None)
@@ -206,7 +209,8 @@ class Board(Pane):
             put(column.problem, _PROBLEM_ROW, place)
             for name in rows & _CHARTS.keys():
                 put(column.charts[name], _CHART_ROWS[name], place)
-        for widget in (*self._heads.values(), self.mistakes):
+        widget: QWidget
+        for widget in [*self._heads.values(), self.mistakes]:
             widget.setVisible(widget in placed)
         for column in self.columns:
             # Above the error chart, its time axis serves both.

@@ -28,7 +28,7 @@ class TimeChart(Chart):
         self.set_spans((0.0, self.horizon * width / used), y)
         ticks = round_ticks(0, self.horizon, min(10, int(used / theme.px(52))))
         if len(ticks) < 2:
-            ticks = [0, self.horizon][used < theme.px(45) :]
+            ticks = [0.0, self.horizon][used < theme.px(45) :]
         self.set_ticks("bottom", [(tick, count_text(tick, self.horizon)) for tick in ticks])
 
     def readout(self, step: int) -> list[tuple[str, str]]:

@@ -241,7 +241,7 @@ def _is_empty(value: object) -> bool:
 def _layout(content: Any, depth: int = 0) -> str:
     """JSON with a line for each setting, but not for each number of a drawing."""
     if depth > 1 or not isinstance(content, dict) or not content:
-        return json.dumps(content, default=lambda number: number.item())
+        return str(json.dumps(content, default=lambda number: number.item()))
     indent = "  " * depth
     rows = (f"{indent}  {json.dumps(k)}: {_layout(v, depth + 1)}" for k, v in content.items())
     return "{\n" + ",\n".join(rows) + f"\n{indent}}}"

@@ -17,7 +17,7 @@ class Timeline(Slider):
         super().__init__("Timeline", 2)
         self.session = session
         self._frame: Frame | None = None
-        self._throttle = Throttle(lambda: session.seek(self.value()), self, 60)
+        self._throttle = Throttle(lambda: session.seek(self.value()), self)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)

@@ -149,7 +149,7 @@ class Caption(QWidget):
 class Throttle(QObject):
     """Calls at once, and then at most every so often, so that a drag sees its results."""
 
-    def __init__(self, act: Callable[[], object], parent: QObject, milliseconds: int = 80) -> None:
+    def __init__(self, act: Callable[[], object], parent: QObject, milliseconds: int = 100) -> None:
         super().__init__(parent)
         self._act, self._due = act, False
         self._timer = QTimer(self, singleShot=True, interval=milliseconds)

@@ -16,7 +16,7 @@ from bmpa_gui.playback.race import Race
 from bmpa_gui.playback.task import in_words, on_new_thread
 
 _AT_ONCE = max(1, (os.cpu_count() or 2) - 1)  # one core is left to the window
-_REPLAY_GRACE = 0.045  # seconds; a replay that ends within them is shown only when it has
+_REPLAY_GRACE = 0.06  # seconds; a replay that ends within them is shown only when it has
 _QUIET = 0.3  # seconds of pause before the lanes look ahead
 _TICK = 0.012
 

@@ -336,8 +336,7 @@ class Session(QObject):
             return
         self.frame, self._shown_at = frame, time.monotonic()
         self._good = self.experiment, self._dataset, self.styles
-        # Once this one is painted: making a frame needs the GIL, which learning hardly does.
-        QTimer.singleShot(2, self, self._conductor.taken)
+        self._conductor.taken()  # the next is made while this one is painted
         self.frame_ready.emit(frame)
         if self.playing and frame.stopped and self.current and not self.loading:
             self.pause()

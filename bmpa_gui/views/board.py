@@ -21,6 +21,7 @@ from bmpa_gui.views.legend import ClassLegend
 from bmpa_gui.views.membership import MembershipChart
 from bmpa_gui.views.mistakes import MistakeChart
 from bmpa_gui.views.model import ModelChart
+from bmpa_gui.views.time_chart import TimeChart
 
 LaneChart = ModelChart | MembershipChart | ErrorChart | ConfusionChart
 _CHARTS: dict[str, type[LaneChart]] = {
@@ -112,7 +113,7 @@ class Board(Pane):
             # With many lanes, half are redrawn in each frame while they play.
             if not calm or len(frame.lanes) <= 3 or (index + self._frames) % 2:
                 picture = LanePicture(frame, state.frame, style, scales, session.ghosts.get(style))
-                self._show_lane(self.columns[index], state, picture)
+                self._show_lane(self.columns[index], state, picture, bool(calm))
         if not before or before.scene is not frame.scene:
             QTimer.singleShot(0, self, self._fit_gallery)
 
@@ -122,7 +123,9 @@ class Board(Pane):
     def showEvent(self, event: QShowEvent) -> None:
         self._restyle()
 
-    def _show_lane(self, column: LaneColumn, state: LaneState, picture: LanePicture) -> None:
+    def _show_lane(
+        self, column: LaneColumn, state: LaneState, picture: LanePicture, calm: bool
+    ) -> None:
         frame = picture.frame
         shown = state, frame.scene, frame.horizon, frame.experiment.events, picture.scales
         column.header.show_state(state)
@@ -133,7 +136,8 @@ class Board(Pane):
             column.problem.setText(state.problem)
             column.problem.setVisible(bool(state.problem) and column.header.isVisibleTo(self))
         for chart in column.charts.values():
-            if chart.isVisibleTo(self):
+            unmoved = calm and isinstance(chart, TimeChart) and chart.barely_moves_to(frame)
+            if chart.isVisibleTo(self) and not unmoved:
                 chart.show_lane(picture)
 
     def _chip(self, title: str, metric: str) -> Button:
@@ -209,8 +213,8 @@ class Board(Pane):
             put(column.problem, _PROBLEM_ROW, place)
             for name in rows & _CHARTS.keys():
                 put(column.charts[name], _CHART_ROWS[name], place)
-        widget: QWidget
-        for widget in [*self._heads.values(), self.mistakes]:
+        spanning: list[QWidget] = [*self._heads.values(), self.mistakes]
+        for widget in spanning:
             widget.setVisible(widget in placed)
         for column in self.columns:
             # Above the error chart, its time axis serves both.

@@ -221,6 +221,12 @@ class _Curve(pg.PlotCurveItem):
 
     pen = QPen()
 
+    def boundingRect(self) -> QRectF:
+        """The whole view: it is redrawn anyway, and working out less costs as much as painting."""
+        return (
+            QRectF(box.viewRect()) if isinstance(box := self.getViewBox(), pg.ViewBox) else QRectF()
+        )
+
     def paint(self, painter: QPainter, *arguments: object) -> None:
         self.opts["pen"] = pen = QPen(self.pen)
         pen.setCosmetic(True)

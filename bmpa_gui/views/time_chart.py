@@ -31,6 +31,14 @@ class TimeChart(Chart):
             ticks = [0.0, self.horizon][used < theme.px(45) :]
         self.set_ticks("bottom", [(tick, count_text(tick, self.horizon)) for tick in ticks])
 
+    def barely_moves_to(self, frame: Frame) -> bool:
+        """Whether so little has been added since the last drawing that it would hardly show."""
+        last = self.frame
+        if last is None or last.generation != frame.generation or frame.caught_up < 1:
+            return False
+        pixels = (frame.step - last.step) / self.horizon * self.area.width()
+        return last.caught_up == 1 and self.session.speed > 100 and pixels < 2
+
     def readout(self, step: int) -> list[tuple[str, str]]:
         """Lines of (colour, words) on the values after `step` examples."""
         return []

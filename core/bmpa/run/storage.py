@@ -224,7 +224,7 @@ def _path_from_json(content: object, folder: Path) -> str:
     given = [expect(ways[key], str, "a path") for key in ("relative", "absolute") if key in ways]
     if not given:
         raise BmpaError('a file\'s name lacks "relative" or "absolute"')
-    paths = [os.path.normpath(folder / way) for way in given]
+    paths: list[str] = [os.path.normpath(folder / way) for way in given]
     return next((path for path in paths if os.path.exists(path)), paths[-1])
 
 
@@ -241,7 +241,7 @@ def _is_empty(value: object) -> bool:
 def _layout(content: Any, depth: int = 0) -> str:
     """JSON with a line for each setting, but not for each number of a drawing."""
     if depth > 1 or not isinstance(content, dict) or not content:
-        return str(json.dumps(content, default=lambda number: number.item()))
+        return json.dumps(content, default=lambda number: number.item())
     indent = "  " * depth
     rows = (f"{indent}  {json.dumps(k)}: {_layout(v, depth + 1)}" for k, v in content.items())
     return "{\n" + ",\n".join(rows) + f"\n{indent}}}"

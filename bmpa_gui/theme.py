@@ -37,13 +37,13 @@ LIGHT = Colours(
     surface="#ffffff", panel="#f5f6f8", text="#1b2230", muted="#5a6474", faint="#98a1ae",
     border="#ccd2db", line="#e5e8ed", hover="#e9ecf1", accent="#2f5fd8", on_accent="#ffffff",
     tint="#e6edfd", error="#b3261e", alarm="#fde9e6",
-    lanes=("#d1495b", "#b07a00", "#3949c0", "#00838f", "#882255", "#4d6b1f"),
+    lanes=("#c2255c", "#b07a00", "#3949c0", "#0b93ad", "#43215f", "#5c4400"),
 )
 DARK = Colours(
     surface="#14171e", panel="#1c2029", text="#e7eaf0", muted="#a0a9b8", faint="#687283",
     border="#3a4150", line="#292e3a", hover="#2a303c", accent="#7aa2ff", on_accent="#10131a",
     tint="#232f4b", error="#ff9088", alarm="#43242a",
-    lanes=("#ff7a8a", "#f2c94c", "#8fa2ff", "#3fd0d4", "#e6a3e8", "#b7d97a"),
+    lanes=("#f2607f", "#f7d44c", "#7d8fff", "#8ff0ff", "#c98bc0", "#6f9a2a"),
 )
 # fmt: on
 

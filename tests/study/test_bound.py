@@ -10,7 +10,7 @@ from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 from bmpa.study import comparator
-from bmpa.study.bound import bounds_of, comparators_for, compute_bounds, has_bound
+from bmpa.study.bound import bounds_of, comparators_for, compute_bounds, why_no_bound
 
 
 def ignore(_):
@@ -123,7 +123,7 @@ def test_a_long_stream_is_fitted_on_a_sample_and_an_easy_one_gets_a_useful_bound
 )
 def test_no_bound_where_the_theorem_does_not_reach(lane):
     stream = open_stream(Experiment(DataSource("moons", 20)))
-    assert not has_bound(stream.experiment.plan(lane))
+    assert why_no_bound(stream.experiment.plan(lane))
     with pytest.raises(BmpaError, match="theorem"):
         compute_bounds(stream, stream.experiment.plan(lane))
 

@@ -54,10 +54,6 @@ class Bounds(NamedTuple):
     tightest: Bound  # with the fitted one that gives the lowest bound
 
 
-def has_bound(plan: LanePlan) -> bool:
-    return not why_no_bound(plan)
-
-
 def why_no_bound(plan: LanePlan) -> str:
     """A sentence, or nothing if the theorem covers the lane. It holds for any removal rule."""
     spec = LEARNERS.get(plan.learner)

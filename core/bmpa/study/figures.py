@@ -24,7 +24,7 @@ from bmpa.study.results import Results
 VIEWS = ("curves", "time", "memory", "heat")
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
 COLOURS = (
-    "#d1495b", "#b07a00", "#3949c0", "#00838f", "#882255", "#4d6b1f", "#8a93a1", "#1b2230",
+    "#c2255c", "#b07a00", "#3949c0", "#0b93ad", "#43215f", "#5c4400", "#8a93a1", "#1b2230",
     "#9a6fe0", "#4aa8e0",
 )  # fmt: skip
 DASHES = ("-", "--", ":", "-.")

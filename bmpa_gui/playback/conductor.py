@@ -108,7 +108,8 @@ class Conductor:
 
         now, since = time.monotonic(), self._wanted_since
         if since is not None and self._awaited is None and (level or now - since > _REPLAY_GRACE):
-            self._drawing |= {w for w in race.workers if w.busy or not w.shows(look)}
+            due = (w for w in race.workers if not w.unbounded or w.rested or w.is_at(self._step))
+            self._drawing |= {w for w in due if w.busy or not w.shows(look)}
             self._awaited = race.workers if not request.speed else pacers
         self._assign(request, race, look)
         if self._awaited is not None and not any(self._is_drawing(w) for w in self._awaited):

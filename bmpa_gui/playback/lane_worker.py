@@ -57,7 +57,7 @@ class LaneWorker:
         self.last_step = len(scene.stream)  # or earlier, once it has met MOST_STORED
         self.can_look_ahead = True
         self.busy, self.is_drawing, self.began = False, False, 0.0
-        self._wake = wake
+        self._wake, self._next_drawing = wake, 0.0
         self._jobs: queue.SimpleQueue[Callable[[], None] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
@@ -96,8 +96,13 @@ class LaneWorker:
     def go_towards(self, step: int) -> None:
         self._submit(lambda: self._go_towards(step))
 
+    @property
+    def rested(self) -> bool:
+        """Whether to draw again while behind. A huge model would spend all its time on that."""
+        return time.monotonic() >= self._next_drawing
+
     def draw(self, look: Look) -> None:
-        self._submit(lambda: setattr(self, "frame", self._snapshots.take(look)), drawing=True)
+        self._submit(lambda: self._draw(look), drawing=True)
 
     def look_ahead(self) -> None:
         self._submit(self._look_ahead)
@@ -150,6 +155,10 @@ class LaneWorker:
             run.inherit(*ancestor)
         self._snapshots = Snapshots(run, self.scene, self._jobs.put)
         self.run = run
+
+    def _draw(self, look: Look) -> None:
+        self.frame = self._snapshots.take(look)
+        self._next_drawing = time.monotonic() + 4 * (time.monotonic() - self.began)
 
     def _go_towards(self, step: int) -> None:
         assert self.run

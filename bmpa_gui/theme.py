@@ -9,6 +9,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QGuiApplication, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
+from bmpa.palette import LANE_COLOURS
+
 ASSETS = Path(str(resources.files("bmpa_assets")))
 MODES = ("system", "light", "dark")
 LANE_SYMBOLS = ("s", "t1", "o", "d", "p", "t")  # so that colour is never the only cue
@@ -37,7 +39,7 @@ LIGHT = Colours(
     surface="#ffffff", panel="#f5f6f8", text="#1b2230", muted="#5a6474", faint="#98a1ae",
     border="#ccd2db", line="#e5e8ed", hover="#e9ecf1", accent="#2f5fd8", on_accent="#ffffff",
     tint="#e6edfd", error="#b3261e", alarm="#fde9e6",
-    lanes=("#c2255c", "#b07a00", "#3949c0", "#0b93ad", "#43215f", "#5c4400"),
+    lanes=LANE_COLOURS,
 )
 DARK = Colours(
     surface="#14171e", panel="#1c2029", text="#e7eaf0", muted="#a0a9b8", faint="#687283",

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QComboBox,
     QDialog,
     QDialogButtonBox,
@@ -27,6 +28,7 @@ from bmpa.data.wording import counted
 from bmpa.learners.params import GAMMA
 from bmpa.types import Progress
 from bmpa_gui.panels.import_tables import ClassCounts, FirstRows
+from bmpa_gui.panels.widgets import column, label
 from bmpa_gui.playback.task import Task
 from bmpa_gui.theme import theme
 
@@ -233,18 +235,12 @@ def _notes(dataset: Dataset) -> tuple[str, ...]:
 
 
 def _label(text: str = "", role: str = "") -> QLabel:
-    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    label.setProperty("role", role)
-    return label
+    widget = label(text, role, wrap=True)
+    widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return widget
 
 
-def _captioned(caption: str, widget: QWidget) -> QVBoxLayout:
-    label = QLabel(caption)
-    label.setProperty("role", "help")
-    label.setBuddy(widget)
-    layout = QVBoxLayout()
-    layout.setSpacing(3)
-    layout.addWidget(label)
-    layout.addWidget(widget)
-    return layout
+def _captioned(caption: str, widget: QWidget) -> QBoxLayout:
+    heading = label(caption, "help")
+    heading.setBuddy(widget)
+    return column(heading, widget, spacing=3)

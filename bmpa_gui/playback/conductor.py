@@ -114,7 +114,7 @@ class Conductor:
         self._assign(request, race, look)
         if self._awaited is not None and not any(self._is_drawing(w) for w in self._awaited):
             self._awaited = None
-            self._offer_frame(request, race, horizon, end)
+            self._offer_frame(request, race, look, end)
         if level and request.speed and self._step < end and self._awaited is None:
             self._step = min(end, self._step + self._stride(request.speed, pacers))
             self._assign(request, race, look)
@@ -184,10 +184,9 @@ class Conductor:
             self._publish(f"There is no {'later' if forward else 'earlier'} {name}.")
         return True
 
-    def _offer_frame(self, request: Request, race: Race, horizon: int, end: int) -> None:
+    def _offer_frame(self, request: Request, race: Race, look: Look, end: int) -> None:
         step, pacers = self._step, race.pacers
         states = [worker.state for worker in race.workers]
-        look = request.look._replace(horizon=horizon)
 
         def arrived(worker: LaneWorker) -> bool:
             goal, frame = min(step, worker.last_step), worker.frame
@@ -206,10 +205,10 @@ class Conductor:
                 race.experiment,
                 race.scene,
                 step,
-                horizon,
+                look.horizon,
                 tuple(states[: len(race.lanes)]),
                 states[-1] if race.reference else None,
-                race.baselines(step, horizon),
+                race.baselines(step, look.horizon),
                 race.scene.cloud(step),
                 race.advice,
                 caught_up=min(1.0, min(behind, default=step) / step) if step else 1.0,

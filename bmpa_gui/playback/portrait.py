@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bmpa.learners.base import Learner, Support
-from bmpa.learners.compiled.kernels import GAUSSIAN, self_kernels
+from bmpa.learners.compiled.kernels import GAUSSIAN
 from bmpa.run.trace import Trace
 from bmpa.types import Floats, Ints
 from bmpa_gui.colours import class_pixels
@@ -80,9 +80,8 @@ def portray(
     regions = region_image(learner, region_box(scene)) if scene.is_plane else None
     if support is None:
         return _without_support(scene, learner, regions)
-    squared_norms = np.einsum("ij,ij->i", support.points, support.points)
     weights = np.linalg.norm(support.weights, axis=1)
-    strengths = weights * self_kernels(support.kernel, squared_norms)
+    strengths = weights * support.self_kernels
     newcomer, removed = _latest_changes(trace, learner.steps)
     most = MOST_TILES if shape else MOST_MARKERS
     shown = np.arange(len(strengths))

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
+from bmpa.data.wording import counted
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Lane
 from bmpa.units import byte_size, duration, percent
@@ -25,7 +26,7 @@ def figures(frame: LaneFrame) -> list[str]:
     mistakes = int(frame.run.trace.mistakes[frame.step])
     stored = f"{frame.support_size:,}" + (f" / {frame.budget:,}" if frame.budget else "")
     return [
-        f"{mistakes:,} mistake{'s' * (mistakes != 1)}",
+        counted(mistakes, "mistake"),
         f"{stored} stored" if frame.stores else "none stored",
         byte_size(frame.memory_bytes),
         *([f"{duration(frame.seconds_per_example)} a step"] if frame.step else []),

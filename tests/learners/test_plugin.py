@@ -5,21 +5,13 @@ import pytest
 
 from bmpa.errors import BmpaError
 from bmpa.learners.plugin import example_plugin, load_plugin
-from bmpa.learners.registry import LEARNERS, families, spec_of
+from bmpa.learners.registry import families, spec_of
 
 HEAD = "import numpy as np\ndef cost(examples, weights, ages, gram):\n"
 RNG = np.random.RandomState(0)
 X = RNG.uniform(-1, 1, (300, 3))
 Y = (X[:, 0] > 0) + (X[:, 1] > 0).astype(np.int32)
 PARAMS = {"budget": 12, "gamma": 2}
-
-
-@pytest.fixture(autouse=True)
-def restore_registry():
-    before = dict(LEARNERS)
-    yield
-    LEARNERS.clear()
-    LEARNERS.update(before)
 
 
 @pytest.fixture

@@ -37,6 +37,11 @@ class Support:
     weights: Floats  # (size, classes)
     kernel: Kernel
 
+    @property
+    def self_kernels(self) -> Floats:
+        """k(x, x) of each point."""
+        return self_kernels(self.kernel, np.einsum("ij,ij->i", self.points, self.points))
+
 
 class Eviction(NamedTuple):
     """A removal forced by a cut in the budget."""

@@ -186,7 +186,7 @@ def _costs(learner: Learner, newcomer: int) -> Costs | None:
     picks = {rule: int(support.ids[slots[cost[slots].argmin()]]) for rule, cost in by_rule.items()}
     projected = by_rule[_LEAST_ERROR_RULE]
     slots = slots[np.argsort(projected[slots], kind="stable")]
-    dropped = np.linalg.norm(support.weights, axis=1) * np.sqrt(_self_kernels(support))
+    dropped = np.linalg.norm(support.weights, axis=1) * np.sqrt(support.self_kernels)
     return Costs(support.ids[slots], projected[slots], dropped[slots], picks)
 
 
@@ -201,7 +201,7 @@ def _removal(run: Run, workings: Workings, updated: Learner) -> Removal:
     gains = rest.weights - _weights_of(full, rest.ids)
     shares = gains @ row / (row @ row or 1.0)
     order = np.argsort(-np.abs(shares), kind="stable")
-    weight, self_kernel = float(np.linalg.norm(row)), float(_self_kernels(full)[slot])
+    weight, self_kernel = float(np.linalg.norm(row)), float(full.self_kernels[slot])
     return Removal(weight, self_kernel, *ways[False], *ways[True], rest.ids[order], shares[order])
 
 
@@ -233,10 +233,6 @@ def _weights_of(support: Support, ids: Ints) -> Floats:
     _, wanted, slots = np.intersect1d(ids, support.ids, return_indices=True)
     rows[wanted] = support.weights[slots]
     return rows
-
-
-def _self_kernels(support: Support) -> Floats:
-    return self_kernels(support.kernel, (support.points**2).sum(axis=1))
 
 
 def _support(learner: Learner) -> Support:

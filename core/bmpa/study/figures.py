@@ -18,15 +18,13 @@ from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullForma
 
 from bmpa.errors import BmpaError
 from bmpa.files import replacing
+from bmpa.palette import LANE_COLOURS
 from bmpa.study import charts
 from bmpa.study.results import Results
 
 VIEWS = ("curves", "time", "memory", "heat")
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
-COLOURS = (
-    "#c2255c", "#b07a00", "#3949c0", "#0b93ad", "#43215f", "#5c4400", "#8a93a1", "#1b2230",
-    "#9a6fe0", "#4aa8e0",
-)  # fmt: skip
+COLOURS = (*LANE_COLOURS, "#8a93a1", "#1b2230", "#9a6fe0", "#4aa8e0")
 DASHES = ("-", "--", ":", "-.")
 INK, FAINT = "#1F2430", "#E3E6EB"
 _MARKERS = "osD^vP"

@@ -19,8 +19,8 @@ from learners_numpy import bmpa_s
 from threadpoolctl import threadpool_limits
 
 from bmpa.learners.compiler.jit import compiled
-from bmpa.learners.plugin import example_plugin, load_plugin
 from bmpa.learners.registry import LEARNERS
+from bmpa.learners.user.plugin import example_plugin, load_plugin
 from bmpa.types import Floats
 
 CASES = (("banana", 100), ("letter", 100), ("mnist5k", 500))

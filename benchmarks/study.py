@@ -19,8 +19,8 @@ from bmpa.study.executors import LocalExecutor
 from bmpa.study.grid import Study
 from bmpa.study.reproduction.protocol import FULL, RULES, paper_study
 from bmpa.study.reproduction.sets import PAPER_SETS, find_sets
+from bmpa.study.run_store import RunStore
 from bmpa.study.runner import StudyRunner
-from bmpa.study.store import RunStore
 from bmpa.study.trials import TrialPlanner
 
 TARGET_SECONDS = 15

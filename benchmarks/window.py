@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QApplication
 
 from bmpa.data.dataset import DataSource
 from bmpa.learners.registry import OPENING_LEARNERS
-from bmpa.playback.frames import Frame
+from bmpa.pictures.frames import Frame
 from bmpa_gui.app.application import prepare_interpreter
 from bmpa_gui.app.main_window import MainWindow
 from bmpa_gui.state.playback import FLAT_OUT

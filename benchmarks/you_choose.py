@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from bmpa.explain.rounds import OPENING_ROUNDS, Round, RoundTracker, over_budget_model, with_choice
 from bmpa.run.experiment import Experiment
-from bmpa.run.rounds import OPENING_ROUNDS, Round, RoundTracker, over_budget_model, with_choice
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 from bmpa.units import percent

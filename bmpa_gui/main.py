@@ -51,8 +51,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     prepare_standard_streams()
     args = parse(arguments)
     try:
+        from bmpa.adapters.show import READY
         from bmpa.learners.precompiling import compile_opening_learners
-        from bmpa.run.window import READY
         from bmpa_gui.app.preflight import check_qt
 
         if not args.learner:

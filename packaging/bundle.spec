@@ -29,7 +29,7 @@ analysis = Analysis(
     [str(Path(CONF["specpath"], "launcher.py"))],
     # These are imported by name, where PyInstaller cannot see it.
     hiddenimports=[
-        *collect_submodules("bmpa", filter=lambda name: not name.startswith("bmpa.adapters.")),
+        *collect_submodules("bmpa", filter=lambda name: not name.endswith((".river", ".sklearn"))),
         *collect_submodules("bmpa_gui"),
         "bmpa_assets",
         "matplotlib.backends.backend_pdf",

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.io import savemat
 
-from bmpa.learners.plugin import example_plugin
+from bmpa.learners.user.plugin import example_plugin
 
 _TIME_LIMIT = 900  # seconds for one start, which may have to compile
 _SHORT_RUN = ("spirals", "--learner", "bmpa-p", "--budget", "20", "--length", "300")

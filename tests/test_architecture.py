@@ -17,26 +17,24 @@ SOURCES = {
     for folder in ("core", "bmpa_gui")
     for file in (ROOT / folder).rglob("*.py")
 }
-CORE_MAY_IMPORT = {
-    "learners": set(),
-    "data": set(),
-    "run": {"learners", "data"},
-    "playback": {"learners", "data", "run"},
-    "lessons": {"learners", "data", "run"},
-    "study": {"learners", "data", "run"},
-    "adapters": {"learners", "data", "run"},
-    "cli": {"learners", "data", "run", "lessons", "study", "playback"},
-}
-PAGES = {"race", "step", "study", "sandbox", "lessons"}
-BELOW_PAGES = {"importing", "export", "widgets", "state"}
-GUI_MAY_IMPORT = {
-    "app": PAGES | BELOW_PAGES,
-    **dict.fromkeys(PAGES, BELOW_PAGES),
-    "importing": {"widgets", "state"},
-    "export": {"widgets", "state"},
-    "widgets": {"state"},
-    "state": set(),
-}
+# A package imports only from the rows below its own.
+CORE_LAYERS = [
+    {"cli"},
+    {"playback", "study", "lessons", "adapters"},
+    {"pictures", "formats"},
+    {"explain"},
+    {"run"},
+    {"learners", "data"},
+]
+GUI_LAYERS = [
+    {"app"},
+    {"documents"},
+    {"race", "step", "study", "sandbox", "lessons"},
+    {"importing", "export"},
+    {"charts"},
+    {"widgets"},
+    {"state"},
+]
 
 
 def nodes(*folders):
@@ -65,14 +63,24 @@ def test_core_never_imports_qt():
 
 
 @pytest.mark.parametrize(
-    ("folder", "package", "rules"),
-    [("core/bmpa", "bmpa", CORE_MAY_IMPORT), ("bmpa_gui", "bmpa_gui", GUI_MAY_IMPORT)],
+    ("folder", "package", "layers"),
+    [("core/bmpa", "bmpa", CORE_LAYERS), ("bmpa_gui", "bmpa_gui", GUI_LAYERS)],
 )
-def test_imports_run_one_way(folder, package, rules):
-    assert {path.parent.name for path in (ROOT / folder).glob("*/__init__.py")} == set(rules)
-    for part, allowed in rules.items():
-        forbidden = [f"{package}.{other}." for other in rules.keys() - allowed - {part}]
-        assert importers(f"{folder}/{part}/", *forbidden) == set(), part
+def test_imports_run_one_way(folder, package, layers):
+    parts = {path.parent.name for path in (ROOT / folder).glob("*/__init__.py")}
+    assert parts == set().union(*layers)
+    not_below = set()
+    for layer in layers:
+        not_below |= layer
+        for part in layer:
+            forbidden = [f"{package}.{other}." for other in not_below - {part}]
+            assert importers(f"{folder}/{part}/", *forbidden) == set(), part
+
+
+def test_a_file_name_means_one_thing():
+    same_job_in_each_package = {"__init__", "__main__", "main", "commands", "page"}
+    counts = Counter(Path(file).stem for file in SOURCES)
+    assert {name for name, count in counts.items() if count > 1} == same_job_in_each_package
 
 
 def test_the_state_has_no_widgets():

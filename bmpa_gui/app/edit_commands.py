@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QInputDialog, QMenu
 
 from bmpa.learners.params import BUDGET, GAMMA, MEMORY, Param
 from bmpa.run.experiment import Event
+from bmpa_gui.charts.chart import Chart
+from bmpa_gui.charts.model_chart import ModelChart
 from bmpa_gui.sandbox.commands import SANDBOX
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets.basic import literal
-from bmpa_gui.widgets.chart import Chart
-from bmpa_gui.widgets.model_chart import ModelChart
 from bmpa_gui.widgets.page_window import PageWindow
 
 _MOST_CLASSES_IN_MENU = 12

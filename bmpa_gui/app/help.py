@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser
 
 from bmpa.data.catalogue import CATALOGUE
 from bmpa_gui.widgets.basic import column
-from bmpa_gui.widgets.commands import MENUS
+from bmpa_gui.widgets.menu_bar import MENUS
 from bmpa_gui.widgets.page_window import PageWindow
 from bmpa_gui.widgets.theme import theme
 

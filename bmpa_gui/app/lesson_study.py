@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
 
+from bmpa.formats.session_file import SavedStudy
 from bmpa.lessons.lesson import PageStudy
-from bmpa.run.session import SavedStudy
 from bmpa_gui.study.commands import STUDY
 from bmpa_gui.widgets.page_window import PageWindow
 

@@ -6,29 +6,29 @@ from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QWidget
 
-from bmpa_gui.app.advice_banner import AdviceBanner
-from bmpa_gui.app.documents import DocumentCommands
 from bmpa_gui.app.edit_commands import add_interfere_commands, add_lane_commands, add_undo_commands
-from bmpa_gui.app.file_watcher import DataFileWatcher
 from bmpa_gui.app.help import add_help_commands
 from bmpa_gui.app.lesson_study import LessonStudyTab
 from bmpa_gui.app.play_commands import add_play_commands
-from bmpa_gui.app.plugin_commands import PluginCommands
-from bmpa_gui.app.session_state import SessionState
-from bmpa_gui.app.sessions import SessionKeeper
-from bmpa_gui.app.sidebar import Sidebar
 from bmpa_gui.app.status_bar import StatusBar
 from bmpa_gui.app.transport import Transport
 from bmpa_gui.app.view_commands import ViewCommands
+from bmpa_gui.documents.file_watcher import DataFileWatcher
+from bmpa_gui.documents.opening import DocumentCommands
+from bmpa_gui.documents.plugin_commands import PluginCommands
+from bmpa_gui.documents.session_state import SessionState
+from bmpa_gui.documents.sessions import SessionKeeper
 from bmpa_gui.export.commands import ExportCommands
 from bmpa_gui.lessons.commands import LessonCommands
 from bmpa_gui.race.commands import RACE, RaceCommands
-from bmpa_gui.race.round_commands import RoundCommands
+from bmpa_gui.race.previews.luck_line import LuckLine
+from bmpa_gui.race.previews.trade_offs import TradeOffs
+from bmpa_gui.race.sidebar.advice_banner import AdviceBanner
+from bmpa_gui.race.sidebar.sidebar import Sidebar
+from bmpa_gui.race.you_choose.round_commands import RoundCommands
 from bmpa_gui.sandbox.commands import SandboxCommands
-from bmpa_gui.state.trade_offs import TradeOffs
 from bmpa_gui.step.commands import StepCommands
 from bmpa_gui.study.commands import StudyCommands
-from bmpa_gui.study.luck_line import LuckLine
 from bmpa_gui.widgets.basic import Pane, column, row
 from bmpa_gui.widgets.icons import app_icon
 from bmpa_gui.widgets.page_window import PageWindow

@@ -2,8 +2,8 @@
 
 from functools import partial
 
+from bmpa.playback.landmarks import LANDMARKS
 from bmpa.run.experiment import LARGEST_STEP
-from bmpa.run.landmarks import LANDMARKS
 from bmpa_gui.app.transport import Transport
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.playback import Playback

@@ -12,6 +12,7 @@ import platformdirs
 from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from bmpa.adapters.show import ShowRequest
 from bmpa.cli.pipes import replace_pipes
 from bmpa.cli.setup_flags import apply_setup_flags
 from bmpa.data.catalogue import CATALOGUE
@@ -19,19 +20,18 @@ from bmpa.data.dataset import Dataset, DataSource
 from bmpa.data.loading import load
 from bmpa.errors import BmpaError, error_message
 from bmpa.files import replacing
+from bmpa.formats import experiment_file
+from bmpa.formats.experiment_file import Document
 from bmpa.learners.registry import LEARNERS
-from bmpa.lessons.catalogue import find_lesson
-from bmpa.lessons.reading import read_lesson
-from bmpa.playback.frames import Frame
-from bmpa.run import storage
+from bmpa.lessons.finding import find_lesson
+from bmpa.lessons.lesson_reader import read_lesson
+from bmpa.pictures.frames import Frame
 from bmpa.run.experiment import Experiment, is_file
-from bmpa.run.storage import Document
-from bmpa.run.window import ShowRequest
 from bmpa.study.study_file import open_study
 from bmpa_gui.app.main_window import MainWindow
+from bmpa_gui.charts.chart_registry import chart_names
 from bmpa_gui.state.document import budget_for, opening_experiment
 from bmpa_gui.state.playback import FLAT_OUT
-from bmpa_gui.widgets.chart_registry import chart_names
 
 _PAINT_MILLISECONDS = 50  # the time left for the last frame to be painted before a screenshot
 
@@ -56,11 +56,11 @@ def what_to_open(args: argparse.Namespace) -> StartupContent:
         return _sent_from_python(args)
     if args.data is None:
         return _opening_race_with_flags(args)
-    stored_format = None if args.data in CATALOGUE else storage.stored_format(args.data)
-    if stored_format == storage.FORMAT:
-        document = _with_flags(storage.open_document(args.data), args)
+    stored_format = None if args.data in CATALOGUE else experiment_file.stored_format(args.data)
+    if stored_format == experiment_file.FORMAT:
+        document = _with_flags(experiment_file.open_document(args.data), args)
         return StartupContent(document=document, path=os.path.abspath(args.data))
-    if stored_format == storage.STUDY_FORMAT:
+    if stored_format == experiment_file.STUDY_FORMAT:
         open_study(args.data)
         return StartupContent(study=args.data)
     if stored_format:
@@ -149,7 +149,7 @@ class StartupActions(QObject):
             self._on_opened()
         elif path is None:
             self._state.loader.open(document.experiment, then=self._on_data_loaded)
-        elif self._is_unattended and (reason := storage.why_cannot_run(document)):
+        elif self._is_unattended and (reason := experiment_file.why_cannot_run(document)):
             self._quit_with_error(reason)  # Nobody is there to answer a question.
         else:
             window.documents.open_document(document, path, self._on_opened)

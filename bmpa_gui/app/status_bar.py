@@ -3,7 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from bmpa.playback.frames import Frame
+from bmpa.pictures.frames import Frame
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.lane_titles import lane_titles
 from bmpa_gui.widgets.basic import Button, Caption

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip
 
-from bmpa.playback.frames import Frame
+from bmpa.pictures.frames import Frame
 from bmpa_gui.state.document import ExperimentDocument
 from bmpa_gui.state.playback import Playback
 from bmpa_gui.widgets import painting

@@ -6,7 +6,7 @@ import math
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QWidget
 
-from bmpa.playback.frames import Frame
+from bmpa.pictures.frames import Frame
 from bmpa_gui.app.timeline import Timeline
 from bmpa_gui.state.document import ExperimentDocument
 from bmpa_gui.state.playback import FLAT_OUT, Playback

@@ -14,19 +14,19 @@ from PySide6.QtCore import QObject, QPoint, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from bmpa.errors import BmpaError
-from bmpa.playback.class_colours import CLASS_COLOURS
-from bmpa.playback.frames import Frame
+from bmpa.pictures.class_colours import CLASS_COLOURS
+from bmpa.pictures.frames import Frame
 from bmpa.types import Progress
-from bmpa_gui.export.footer import setup_line, step_line
+from bmpa_gui.charts.chart_page import ChartPage
+from bmpa_gui.charts.chart_registry import chart_names
+from bmpa_gui.export.destination import save_in_background
 from bmpa_gui.export.gif import GifFrames
 from bmpa_gui.export.off_screen import PageCopy
-from bmpa_gui.export.saving import save_in_background
+from bmpa_gui.export.picture_footer import setup_line, step_line
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.lane_titles import lane_titles
 from bmpa_gui.state.task import Task, wait_for
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart_page import ChartPage
-from bmpa_gui.widgets.chart_registry import chart_names
 from bmpa_gui.widgets.theme import theme
 
 MOST_FRAMES = 50

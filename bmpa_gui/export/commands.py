@@ -9,13 +9,13 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QMenu
 
 from bmpa.errors import BmpaError
-from bmpa.playback.frames import Frame
-from bmpa_gui.export import results
-from bmpa_gui.export.saving import choose_export_path, save_in_background
+from bmpa.pictures.frames import Frame
+from bmpa_gui.charts.chart import Chart
+from bmpa_gui.charts.chart_page import ChartPage
+from bmpa_gui.export import result_files
+from bmpa_gui.export.destination import choose_export_path, save_in_background
 from bmpa_gui.export.waiting import with_frame, with_paused_frame
 from bmpa_gui.state.task import Task
-from bmpa_gui.widgets.chart import Chart
-from bmpa_gui.widgets.chart_page import ChartPage
 from bmpa_gui.widgets.page_window import PageWindow
 from bmpa_gui.widgets.theme import LIGHT, theme
 
@@ -66,14 +66,14 @@ class ExportCommands(QObject):
         add("Animation as GIF…", self._choose_gif)
         commands.separate("File/Export")
         for text, save in (
-            ("Trace as CSV…", results.save_trace),
-            ("Summary as CSV…", results.save_summary),
-            ("Model of the lane in focus…", results.save_model),
+            ("Trace as CSV…", result_files.save_trace),
+            ("Summary as CSV…", result_files.save_summary),
+            ("Model of the lane in focus…", result_files.save_model),
         ):
             add(text, partial(with_paused_frame, state, partial(save, window)))
         for text, copy in (
-            ("Copy as command", results.copy_as_command),
-            ("Copy as Python", results.copy_as_python),
+            ("Copy as command", result_files.copy_as_command),
+            ("Copy as Python", result_files.copy_as_python),
         ):
             commands.add("File", text, partial(with_frame, state, partial(copy, window)))
 

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QRegion
 from PySide6.QtWidgets import QAbstractButton, QFrame, QLabel, QWidget
 
+from bmpa_gui.charts.chart import Chart
+from bmpa_gui.charts.chart_page import ChartPage
 from bmpa_gui.state.app_state import AppState
-from bmpa_gui.widgets.chart import Chart
-from bmpa_gui.widgets.chart_page import ChartPage
 from bmpa_gui.widgets.theme import Colours, OffScreenWindow, colours_of
 
 

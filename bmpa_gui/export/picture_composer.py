@@ -3,14 +3,14 @@
 from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QFontInfo, QPainter, QPicture
 
-from bmpa.playback.class_colours import CLASS_COLOURS, class_glyphs
+from bmpa.pictures.class_colours import CLASS_COLOURS, class_glyphs
+from bmpa_gui.charts.chart import Chart
+from bmpa_gui.charts.chart_page import ChartPage
+from bmpa_gui.charts.class_marks import mark_width, paint_class_mark
 from bmpa_gui.export.encoding import RecordedPicture, printable
-from bmpa_gui.export.footer import SEPARATOR
 from bmpa_gui.export.off_screen import paint_widget
+from bmpa_gui.export.picture_footer import SEPARATOR
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import Chart
-from bmpa_gui.widgets.chart_page import ChartPage
-from bmpa_gui.widgets.class_marks import mark_width, paint_class_mark
 from bmpa_gui.widgets.theme import Colours, theme
 
 # These lengths are in pixels.

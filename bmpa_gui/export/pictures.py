@@ -6,16 +6,16 @@ or colours. The result is a recording, which encoding.py turns into a PNG or an 
 
 from contextlib import closing
 
-from bmpa.playback.frames import Frame
+from bmpa.pictures.frames import Frame
+from bmpa_gui.charts.chart import Chart
+from bmpa_gui.charts.chart_page import ChartPage, PictureSpec
 from bmpa_gui.export.encoding import RecordedPicture
-from bmpa_gui.export.footer import SEPARATOR, setup_line, step_line
 from bmpa_gui.export.off_screen import PageCopy
 from bmpa_gui.export.picture_composer import SIDE_MARGIN, PictureComposer
+from bmpa_gui.export.picture_footer import SEPARATOR, setup_line, step_line
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.lane_titles import lane_title, lane_titles
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import Chart
-from bmpa_gui.widgets.chart_page import ChartPage, PictureSpec
 from bmpa_gui.widgets.theme import Colours, theme
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QTimer
 
 from bmpa.errors import BmpaError, error_message
-from bmpa.playback.frames import Frame
+from bmpa.pictures.frames import Frame
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.task import Task
 

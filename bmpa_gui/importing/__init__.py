@@ -1,1 +1,1 @@
-"""The import preview shows how a data file was read, and lets the user correct it."""
+"""The import preview, which the File menu and the Study page share."""

@@ -6,15 +6,15 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from bmpa.lessons.catalogue import shipped_lessons
 from bmpa.lessons.claims import ClaimResult, check_claims
+from bmpa.lessons.finding import shipped_lessons
 from bmpa.lessons.lesson import Lesson
-from bmpa.lessons.reading import read_lesson
+from bmpa.lessons.lesson_reader import read_lesson
 from bmpa_gui.lessons.answer_keys import AnswerKeys
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.lessons.editor.commands import EditorCommands
 from bmpa_gui.lessons.file_names import LESSON_FILTER
-from bmpa_gui.lessons.loading import load_lesson
+from bmpa_gui.lessons.lesson_loading import load_lesson
 from bmpa_gui.lessons.mark_overlay import MarkOverlay
 from bmpa_gui.lessons.own_lessons import OwnLessons
 from bmpa_gui.lessons.report_maker import ReportMaker

@@ -10,10 +10,10 @@ from PySide6.QtCore import QObject, Signal
 from bmpa.data.dataset import Dataset
 from bmpa.errors import BmpaError
 from bmpa.lessons.lesson import Lesson, Page
-from bmpa.playback.frames import Frame
+from bmpa.pictures.frames import Frame
 from bmpa.run.experiment import Experiment
 from bmpa_gui.lessons.answer_sheet import AnswerSheet
-from bmpa_gui.lessons.loading import LoadedLesson
+from bmpa_gui.lessons.lesson_loading import LoadedLesson
 from bmpa_gui.lessons.window_setup import StudyTab, show_view
 from bmpa_gui.widgets.page_window import PageWindow
 

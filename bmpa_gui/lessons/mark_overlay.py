@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QWidget
 
 from bmpa.lessons.lesson import Mark
 from bmpa.run.experiment import Experiment
+from bmpa_gui.charts.chart_page import ChartPage
+from bmpa_gui.charts.model_chart import ModelChart
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.basic import Caption
-from bmpa_gui.widgets.chart_page import ChartPage
-from bmpa_gui.widgets.model_chart import ModelChart
 from bmpa_gui.widgets.page_window import PageWindow
 from bmpa_gui.widgets.theme import theme
 

@@ -11,17 +11,17 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QInputDialog, QProgressDialog
 
 from bmpa.errors import BmpaError
-from bmpa.learners.sandbox import Sandbox
+from bmpa.explain.sandbox import Sandbox
 from bmpa.lessons.lesson import PageStudy
 from bmpa.lessons.report import FormulaPicture, LessonReport, ReportPage, save_report
-from bmpa.playback.frames import Frame
-from bmpa_gui.export.footer import SEPARATOR, setup_line, step_line
+from bmpa.pictures.frames import Frame
+from bmpa_gui.charts.chart_page import ChartPage
+from bmpa_gui.export.picture_footer import SEPARATOR, setup_line, step_line
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.lessons.file_names import suggested_path
 from bmpa_gui.lessons.rich_text import FORMULA_SIZE
 from bmpa_gui.state.lane_titles import lane_title
 from bmpa_gui.state.task import Task
-from bmpa_gui.widgets.chart_page import ChartPage
 from bmpa_gui.widgets.page_window import PageWindow
 from bmpa_gui.widgets.save_dialog import choose_save_path
 from bmpa_gui.widgets.typesetter import SVG_EM

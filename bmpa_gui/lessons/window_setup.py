@@ -6,10 +6,10 @@ from typing import Protocol
 
 from bmpa.lessons.lesson import CONTROLS, FASTEST_SPEED, Page, PageStudy, PageView
 from bmpa.lessons.sandbox_pages import PageSandbox
-from bmpa.playback.data_map import Box
-from bmpa.playback.score_curves import recall_metric, recalled_class
+from bmpa.pictures.data_map import Box
+from bmpa.pictures.score_curves import recall_metric, recalled_class
+from bmpa_gui.charts.chart_registry import chart_names
 from bmpa_gui.state.view import STEP_ROW, ViewOptions
-from bmpa_gui.widgets.chart_registry import chart_names
 from bmpa_gui.widgets.page_window import PageWindow
 
 

@@ -6,14 +6,14 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
+from bmpa_gui.charts.chart import Chart
+from bmpa_gui.charts.chart_page import ChartPage
+from bmpa_gui.charts.chart_registry import chart_names, chart_specs
 from bmpa_gui.race.charts.importance import ImportanceRow
 from bmpa_gui.race.drawing import DrawingBar, DrawingMode
 from bmpa_gui.race.measure_tools import fill_score_menu
 from bmpa_gui.race.page import RACE, RacePage
 from bmpa_gui.state.view import METRICS
-from bmpa_gui.widgets.chart import Chart
-from bmpa_gui.widgets.chart_page import ChartPage
-from bmpa_gui.widgets.chart_registry import chart_names, chart_specs
 from bmpa_gui.widgets.page_window import PageWindow
 
 __all__ = ["RACE", "RaceCommands"]

@@ -9,17 +9,17 @@ import numpy as np
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter
 
-from bmpa.playback.curves import sampled_steps
-from bmpa.playback.frames import Curve, Frame, LaneFrame
+from bmpa.pictures.curves import sampled_steps
+from bmpa.pictures.frames import Curve, Frame, LaneFrame
 from bmpa.types import Floats, Ints
+from bmpa_gui.charts.chart import Span, Ticks, bottom_axis_height
+from bmpa_gui.charts.chart_line import paint_line
+from bmpa_gui.charts.chart_page import PictureSpec
 from bmpa_gui.race.time_chart import NOT_REACHED, X_TITLE, TimeChart
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.lane_titles import changed_settings
 from bmpa_gui.state.previous_curves import PreviousCurves
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import Span, Ticks, bottom_axis_height
-from bmpa_gui.widgets.chart_line import paint_line
-from bmpa_gui.widgets.chart_page import PictureSpec
 from bmpa_gui.widgets.theme import LANE_SYMBOLS, theme
 
 _LEAST_HEIGHT = 172  # of the plotting area, in pixels

@@ -8,7 +8,7 @@ from weakref import WeakSet
 from PySide6.QtCore import QObject, Qt
 
 from bmpa.data.dataset import DRAWING, DRAWING_CLASSES
-from bmpa.playback.class_colours import class_colour, class_symbol
+from bmpa.pictures.class_colours import class_colour, class_symbol
 from bmpa_gui.race.page import RACE
 from bmpa_gui.state.document import ExperimentDocument
 from bmpa_gui.state.revision import Origin

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
 from bmpa.data.wording import counted
 from bmpa.learners.registry import LEARNERS, is_removal_rule
-from bmpa.playback.frames import LaneFrame, LaneState
+from bmpa.pictures.frames import LaneFrame, LaneState
 from bmpa.run.experiment import Lane
 from bmpa.units import byte_size, duration, since
 from bmpa_gui.race.lane_settings import LaneSettings

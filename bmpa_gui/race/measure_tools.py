@@ -3,7 +3,7 @@
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSpinBox, QWidget
 
-from bmpa.playback.score_curves import recall_metric
+from bmpa.pictures.score_curves import recall_metric
 from bmpa.run.experiment import LARGEST_STEP
 from bmpa_gui.race.option_chips import OptionChips
 from bmpa_gui.state.app_state import AppState

@@ -1,6 +1,6 @@
 """This module words the top chart's measure, for the chart and for the lanes' headers."""
 
-from bmpa.playback.score_curves import recalled_class
+from bmpa.pictures.score_curves import recalled_class
 from bmpa.units import percent
 
 _WORDS = {

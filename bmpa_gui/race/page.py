@@ -7,21 +7,21 @@ from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from bmpa.lessons.lesson import LANE_HEADER, Mark
-from bmpa.playback.frames import Frame, LaneState
+from bmpa.pictures.frames import Frame, LaneState
+from bmpa_gui.charts.chart import Chart
+from bmpa_gui.charts.chart_page import ChartPage, PictureSpec
+from bmpa_gui.charts.chart_registry import ChartSpec, chart_specs
+from bmpa_gui.charts.lane_chart import LaneChartData, shared_scales
+from bmpa_gui.charts.legend import ClassLegend
 from bmpa_gui.race.charts.model import RaceModelChart
-from bmpa_gui.race.grid import GridRow, RaceGrid, column_width
 from bmpa_gui.race.lane_header import LaneHeader
 from bmpa_gui.race.measure_tools import MeasureTools
 from bmpa_gui.race.option_chips import OptionChips
 from bmpa_gui.race.problem_line import ProblemLine
+from bmpa_gui.race.row_layout import GridRow, RaceGrid, column_width
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.basic import Button, Caption, label, row, tip
-from bmpa_gui.widgets.chart import Chart
-from bmpa_gui.widgets.chart_page import ChartPage, PictureSpec
-from bmpa_gui.widgets.chart_registry import ChartSpec, chart_specs
-from bmpa_gui.widgets.lane_chart import LaneChartData, shared_scales
-from bmpa_gui.widgets.legend import ClassLegend
 from bmpa_gui.widgets.theme import theme
 
 RACE = "Race"

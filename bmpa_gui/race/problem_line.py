@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from bmpa.errors import BmpaError
 from bmpa.learners.params import GAMMA, MEMORY
 from bmpa.learners.registry import spec_of
-from bmpa.playback.frames import Frame
+from bmpa.pictures.frames import Frame
 from bmpa.types import Value
-from bmpa_gui.export.footer import SEPARATOR, data_title
+from bmpa_gui.export.picture_footer import SEPARATOR, data_title
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import colours_of, theme
 

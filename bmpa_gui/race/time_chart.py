@@ -3,10 +3,10 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from bmpa.playback.frames import Frame
+from bmpa.pictures.frames import Frame
+from bmpa_gui.charts.chart import TICK_SIZE, Chart, Span, Ticks, count_text, round_ticks
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import TICK_SIZE, Chart, Span, Ticks, count_text, round_ticks
 from bmpa_gui.widgets.theme import faded, theme
 
 X_TITLE = "examples seen"

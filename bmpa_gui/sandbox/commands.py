@@ -21,7 +21,7 @@ class SandboxCommands(QObject):
 
     def _make_page(self) -> QWidget:
         from bmpa_gui.sandbox.page import SandboxPage
-        from bmpa_gui.sandbox.updater import SandboxUpdater
+        from bmpa_gui.sandbox.sandbox_updater import SandboxUpdater
 
         window = self._window
         page = SandboxPage(window.state)

@@ -7,9 +7,10 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from bmpa.data.dataset import DRAWING_CLASSES
-from bmpa.learners.sandbox import HEIGHT_PER_WEIGHT, LARGEST_WEIGHT, Sandbox
-from bmpa.playback.sandbox_image import SandboxImage
+from bmpa.explain.sandbox import HEIGHT_PER_WEIGHT, LARGEST_WEIGHT, Sandbox
+from bmpa.pictures.sandbox_image import SandboxImage
 from bmpa.types import Floats
+from bmpa_gui.charts import bump_painting
 from bmpa_gui.sandbox.figure_strips import COST_ROWS, paint_costs, strip_height
 from bmpa_gui.sandbox.sandbox_chart import (
     MARKER_SIZE,
@@ -18,7 +19,7 @@ from bmpa_gui.sandbox.sandbox_chart import (
     SandboxChart,
     two_decimals,
 )
-from bmpa_gui.widgets import bump_painting, painting
+from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.formatting import example_name
 from bmpa_gui.widgets.theme import theme
 

@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from bmpa.explain.sandbox import HEIGHT_PER_WEIGHT
 from bmpa.learners.registry import LEARNERS
-from bmpa.learners.sandbox import HEIGHT_PER_WEIGHT
 from bmpa.learners.stages import Costs
 from bmpa.palette import own_colour
-from bmpa.playback.sandbox_image import SandboxImage
+from bmpa.pictures.sandbox_image import SandboxImage
 from bmpa.types import Floats
 from bmpa_gui.sandbox.sandbox_chart import TYPE_SIZE, SandboxChart, two_decimals
 from bmpa_gui.widgets import painting

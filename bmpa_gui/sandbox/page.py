@@ -7,23 +7,23 @@ from PySide6.QtCore import QSignalBlocker, QSize
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
+from bmpa.explain.sandbox import LEAST_GAMMA, MOST_GAMMA, Sandbox
 from bmpa.learners.params import GAMMA
-from bmpa.learners.sandbox import LEAST_GAMMA, MOST_GAMMA, Sandbox
 from bmpa.lessons.lesson import Mark
-from bmpa.playback.frames import Frame
-from bmpa.playback.sandbox_image import SandboxImage
+from bmpa.pictures.frames import Frame
+from bmpa.pictures.sandbox_image import SandboxImage
+from bmpa_gui.charts.chart import Chart
+from bmpa_gui.charts.chart_page import ChartPage, PictureSpec
+from bmpa_gui.charts.triangle_chart import TriangleChart
 from bmpa_gui.sandbox.example_chart import ExampleChart
 from bmpa_gui.sandbox.removal_charts import AfterChart, ImitationChart
 from bmpa_gui.sandbox.sandbox_chart import shown_triangle
-from bmpa_gui.sandbox.updater import is_image_of
+from bmpa_gui.sandbox.sandbox_updater import is_image_of
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets.basic import Button, Caption, column, label, row, tip
-from bmpa_gui.widgets.chart import Chart
-from bmpa_gui.widgets.chart_page import ChartPage, PictureSpec
 from bmpa_gui.widgets.control import Slider
 from bmpa_gui.widgets.formatting import example_name
 from bmpa_gui.widgets.theme import theme
-from bmpa_gui.widgets.triangle_chart import TriangleChart
 
 _EXPORT_SIZE = QSize(1200, 640)
 _GAMMA_STOPS_PER_DOUBLING = 4

@@ -4,9 +4,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QSize
 from PySide6.QtGui import QPainter
 
-from bmpa.playback.class_colours import class_colour
-from bmpa.playback.sandbox_image import SandboxImage
+from bmpa.pictures.class_colours import class_colour
+from bmpa.pictures.sandbox_image import SandboxImage
 from bmpa.types import Floats
+from bmpa_gui.charts.bump_painting import CURVE_WIDTH, paint_curve, paint_gap, paint_zero_line
 from bmpa_gui.sandbox.figure_strips import WEIGHT_ROWS, paint_weights, strip_height
 from bmpa_gui.sandbox.sandbox_chart import (
     GAP_OPACITY,
@@ -17,7 +18,6 @@ from bmpa_gui.sandbox.sandbox_chart import (
     shown_triangle,
 )
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.bump_painting import CURVE_WIDTH, paint_curve, paint_gap, paint_zero_line
 from bmpa_gui.widgets.formatting import example_name, number_text
 from bmpa_gui.widgets.theme import faded, theme
 

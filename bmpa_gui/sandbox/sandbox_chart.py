@@ -8,13 +8,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QPainter, QPen
 
-from bmpa.learners.sandbox import Sandbox
+from bmpa.explain.sandbox import Sandbox
 from bmpa.learners.stages import Triangle
-from bmpa.playback.class_colours import class_colour, class_symbol
-from bmpa.playback.sandbox_image import REACH, SandboxImage
+from bmpa.pictures.class_colours import class_colour, class_symbol
+from bmpa.pictures.sandbox_image import REACH, SandboxImage
 from bmpa.types import Floats
+from bmpa_gui.charts.chart import Chart, Span
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import Chart, Span
 from bmpa_gui.widgets.theme import LIGHT, faded, theme
 
 TYPE_SIZE = 0.95

@@ -14,7 +14,7 @@ from bmpa_gui.state.loader import ExperimentLoader
 from bmpa_gui.state.messages import Messages
 from bmpa_gui.state.playback import Playback
 from bmpa_gui.state.previous_curves import PreviousCurveStore
-from bmpa_gui.state.sandbox import SandboxState
+from bmpa_gui.state.sandbox_state import SandboxState
 from bmpa_gui.state.selection import Selection, TimeCursor
 from bmpa_gui.state.task_list import TaskList
 from bmpa_gui.state.view import ViewState

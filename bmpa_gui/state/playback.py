@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from bmpa.playback.frames import Failure, Frame, LaneFrame, Move, RenderOptions, Request
+from bmpa.pictures.frames import Failure, Frame, LaneFrame, Move, RenderOptions, Request
+from bmpa.pictures.score_curves import is_score
 from bmpa.playback.questions import Question
 from bmpa.playback.scheduler import Scheduler
-from bmpa.playback.score_curves import is_score
 from bmpa.run.experiment import LARGEST_STEP
 from bmpa_gui.state.document import ExperimentDocument
 from bmpa_gui.state.gui_thread import gui_thread_queue

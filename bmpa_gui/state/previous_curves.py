@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from bmpa.playback.frames import Curve
+from bmpa.pictures.frames import Curve
 from bmpa.run.experiment import Experiment, Lane
 from bmpa_gui.state.document import ExperimentDocument
 from bmpa_gui.state.lane_titles import changed_settings

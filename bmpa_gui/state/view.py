@@ -6,8 +6,8 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from bmpa.playback.curves import recent_steps_for
-from bmpa.playback.data_map import Box
+from bmpa.pictures.curves import recent_steps_for
+from bmpa.pictures.data_map import Box
 from bmpa.run.experiment import Experiment
 from bmpa_gui.state.document import ExperimentDocument
 from bmpa_gui.state.messages import Messages

@@ -7,18 +7,18 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from bmpa.playback.class_colours import class_colour, class_glyphs
-from bmpa.playback.step_images import tile
-from bmpa.run.step_explanation import ExampleScores
+from bmpa.explain.step_explanation import ExampleScores
+from bmpa.pictures.class_colours import class_colour, class_glyphs
+from bmpa.pictures.step_images import tile
 from bmpa.run.stream import Stream
 from bmpa.types import Floats, Ints
+from bmpa_gui.charts.class_marks import mark_width, paint_class_mark
+from bmpa_gui.charts.highlight import highlight_box, highlight_line
 from bmpa_gui.state.selection import Selection
 from bmpa_gui.step.stage_chart import StageChart
 from bmpa_gui.step.symbols import Target
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.class_marks import mark_width, paint_class_mark
 from bmpa_gui.widgets.formatting import example_name, number_text
-from bmpa_gui.widgets.highlight import highlight_box, highlight_line
 from bmpa_gui.widgets.theme import faded, theme
 
 _MOST_ROWS = 60

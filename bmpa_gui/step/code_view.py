@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QTextEdit, QWidget
 
-from bmpa.learners.step_source import SourceLine, StepSource
+from bmpa.explain.step_source import SourceLine, StepSource
 from bmpa_gui.step.stage_heading import paint_stage_number
 from bmpa_gui.step.stage_text import StageText
 from bmpa_gui.widgets import painting

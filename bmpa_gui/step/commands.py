@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QMenu, QWidget
 
-from bmpa_gui.widgets.chart import Chart
+from bmpa_gui.charts.chart import Chart
 from bmpa_gui.widgets.page_window import PageWindow
 
 if TYPE_CHECKING:
@@ -47,7 +47,7 @@ class StepCommands(QObject):
 
     def _make_page(self) -> QWidget:
         from bmpa_gui.step.page import StepPage
-        from bmpa_gui.step.updater import StepUpdater
+        from bmpa_gui.step.step_updater import StepUpdater
 
         self._page = StepPage(self._state)
         self._page.panel.menu_requested.connect(self._open_chart_menu)

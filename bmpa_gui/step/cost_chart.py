@@ -6,15 +6,15 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from bmpa.playback.class_colours import class_colour
+from bmpa.explain.step_explanation import MOST_RANKED, Costs, StepExplanation
+from bmpa.pictures.class_colours import class_colour
 from bmpa.run.experiment import Lane
-from bmpa.run.step_explanation import MOST_RANKED, Costs, StepExplanation
 from bmpa.run.stream import Stream
+from bmpa_gui.charts.chart import TICK_SIZE, round_ticks
 from bmpa_gui.state.lane_titles import learner_title
 from bmpa_gui.state.selection import Selection
 from bmpa_gui.step.stage_chart import StageChart
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import TICK_SIZE, round_ticks
 from bmpa_gui.widgets.formatting import example_name, number_text
 from bmpa_gui.widgets.theme import faded, theme
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from bmpa.playback.frames import Frame, LaneFrame
-from bmpa.playback.step_images import StageMap, StepImages
-from bmpa.run.step_explanation import StepExplanation
+from bmpa.explain.step_explanation import StepExplanation
+from bmpa.pictures.frames import Frame, LaneFrame
+from bmpa.pictures.step_images import StageMap, StepImages
 
 
 @dataclass(frozen=True, eq=False)

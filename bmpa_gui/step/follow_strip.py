@@ -4,14 +4,14 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from bmpa.playback.step_images import tile
+from bmpa.pictures.step_images import tile
 from bmpa.run.stream import Stream
+from bmpa_gui.charts.class_marks import paint_class_mark
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.document import MOST_LANES
 from bmpa_gui.step.lane_history import LaneHistory
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.basic import Button, Pane, row
-from bmpa_gui.widgets.class_marks import paint_class_mark
 from bmpa_gui.widgets.formatting import example_name
 from bmpa_gui.widgets.theme import colours_of, theme
 

@@ -8,11 +8,11 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Signal
 from PySide6.QtGui import QFontInfo, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from bmpa_gui.charts.highlight import highlight_box
 from bmpa_gui.step.formula_image import FormulaImage, formula_image
 from bmpa_gui.step.stage_text import Formula
 from bmpa_gui.step.symbols import Symbol
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.highlight import highlight_box
 from bmpa_gui.widgets.theme import colours_of, theme
 from bmpa_gui.widgets.typesetter import SVG_EM
 

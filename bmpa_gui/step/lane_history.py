@@ -3,9 +3,9 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from bmpa.playback.frames import Curve, LaneFrame, LaneState
+from bmpa.explain.weight_history import WeightSeries
+from bmpa.pictures.frames import Curve, LaneFrame, LaneState
 from bmpa.playback.questions import WeightQuestion
-from bmpa.run.weight_history import WeightSeries
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.lane_titles import lane_titles
 from bmpa_gui.step.lane_query import LaneQuery

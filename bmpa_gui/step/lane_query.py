@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
-from bmpa.playback.frames import LaneFrame
+from bmpa.pictures.frames import LaneFrame
 from bmpa.playback.questions import Question
 from bmpa_gui.state.playback import Playback
 from bmpa_gui.state.task import Task, wait_for

@@ -7,12 +7,12 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter
 
 from bmpa.learners.stages import Stage
-from bmpa.playback.data_map import Box
-from bmpa.playback.step_images import StageMap
+from bmpa.pictures.data_map import Box
+from bmpa.pictures.step_images import StageMap
 from bmpa.types import Floats
+from bmpa_gui.charts import bump_painting
+from bmpa_gui.charts.chart import Chart
 from bmpa_gui.step.explained_step import ExplainedStep
-from bmpa_gui.widgets import bump_painting
-from bmpa_gui.widgets.chart import Chart
 from bmpa_gui.widgets.theme import theme
 
 _CROSSING_RADIUS = 2.8  # pixels

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from bmpa.playback.class_colours import class_colour, class_glyphs, class_symbol
-from bmpa.run.step_explanation import ExampleScores, StepExplanation
+from bmpa.explain.step_explanation import ExampleScores, StepExplanation
+from bmpa.pictures.class_colours import class_colour, class_glyphs, class_symbol
+from bmpa_gui.charts.chart import TICK_SIZE, Ticks, round_ticks
+from bmpa_gui.charts.highlight import highlight_line
 from bmpa_gui.step.stage_chart import StageChart
 from bmpa_gui.step.symbols import Target
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import TICK_SIZE, Ticks, round_ticks
 from bmpa_gui.widgets.formatting import number_text
-from bmpa_gui.widgets.highlight import highlight_line
 from bmpa_gui.widgets.theme import faded, theme
 
 _LABEL_SIZE = 0.82

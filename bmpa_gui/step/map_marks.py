@@ -5,7 +5,7 @@ import math
 from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
-from bmpa_gui.widgets.highlight import YELLOW
+from bmpa_gui.charts.highlight import YELLOW
 from bmpa_gui.widgets.theme import Colours, theme
 
 _LARGEST_BEND = math.radians(115)

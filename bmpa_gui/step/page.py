@@ -6,7 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from bmpa.errors import BmpaError
 from bmpa.lessons.lesson import Mark
-from bmpa.playback.frames import Frame, LaneFrame
+from bmpa.pictures.frames import Frame, LaneFrame
+from bmpa_gui.charts.chart import Chart
+from bmpa_gui.charts.chart_page import ChartPage, PictureSpec
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.step.explained_step import ExplainedStep
 from bmpa_gui.step.header import StepHeader
@@ -14,8 +16,6 @@ from bmpa_gui.step.notice import StepNotice
 from bmpa_gui.step.stage_panel import StagePanel
 from bmpa_gui.step.stage_text import TRIANGLE_CAPTION
 from bmpa_gui.widgets.basic import column
-from bmpa_gui.widgets.chart import Chart
-from bmpa_gui.widgets.chart_page import ChartPage, PictureSpec
 from bmpa_gui.widgets.formatting import example_name
 
 _EXPORT_SIZE = QSize(1200, 780)

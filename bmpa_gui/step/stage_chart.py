@@ -2,8 +2,8 @@
 
 from PySide6.QtCore import QSize
 
+from bmpa_gui.charts.chart import Chart
 from bmpa_gui.step.symbols import Target
-from bmpa_gui.widgets.chart import Chart
 
 
 class StageChart(Chart):

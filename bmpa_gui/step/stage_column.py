@@ -7,6 +7,8 @@ from PySide6.QtCore import QPoint, Signal
 from PySide6.QtGui import QEnterEvent, QMouseEvent
 from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 
+from bmpa_gui.charts.chart import Chart
+from bmpa_gui.charts.triangle_chart import TriangleChart
 from bmpa_gui.step.explained_step import ExplainedStep
 from bmpa_gui.step.formula_view import FormulaView, SymbolList
 from bmpa_gui.step.scrubber import ProjectionScrubber
@@ -17,8 +19,6 @@ from bmpa_gui.step.stage_map import StageMapChart
 from bmpa_gui.step.stage_text import TRIANGLE_CAPTION, StageText
 from bmpa_gui.step.symbols import Symbol, Target
 from bmpa_gui.widgets.basic import Caption, column, row
-from bmpa_gui.widgets.chart import Chart
-from bmpa_gui.widgets.triangle_chart import TriangleChart
 
 _DOWNWARDS = QBoxLayout.Direction.TopToBottom
 _RIGHTWARDS = QBoxLayout.Direction.LeftToRight

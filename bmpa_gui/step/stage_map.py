@@ -7,11 +7,16 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from bmpa.learners.stages import Stage
-from bmpa.playback.class_colours import class_colour
-from bmpa.playback.data_map import DataMap
-from bmpa.playback.kernel_links import KernelLink
-from bmpa.playback.step_images import StageMap
+from bmpa.pictures.class_colours import class_colour
+from bmpa.pictures.data_map import DataMap
+from bmpa.pictures.kernel_links import KernelLink
+from bmpa.pictures.step_images import StageMap
 from bmpa.types import Floats
+from bmpa_gui.charts.class_marks import paint_class_mark
+from bmpa_gui.charts.hatching import FAINTEST_CHANGE, paint_hatching
+from bmpa_gui.charts.highlight import YELLOW, highlight_frame, highlight_link, highlight_marker
+from bmpa_gui.charts.lane_chart import LaneChartData, SharedScales
+from bmpa_gui.charts.model_chart import MAP_KINDS, ModelChart
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.step.explained_step import ExplainedStep
 from bmpa_gui.step.line_marks import (
@@ -26,12 +31,7 @@ from bmpa_gui.step.map_marks import paint_arrow
 from bmpa_gui.step.share_marks import ShareArrow, label_arrows, paint_moving_weight
 from bmpa_gui.step.symbols import Target
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.class_marks import paint_class_mark
 from bmpa_gui.widgets.formatting import example_name
-from bmpa_gui.widgets.hatching import FAINTEST_CHANGE, paint_hatching
-from bmpa_gui.widgets.highlight import YELLOW, highlight_frame, highlight_link, highlight_marker
-from bmpa_gui.widgets.lane_chart import LaneChartData, SharedScales
-from bmpa_gui.widgets.model_chart import MAP_KINDS, ModelChart
 from bmpa_gui.widgets.theme import faded, theme
 
 _MOST_OPAQUE_MARKERS = 60  # More than this are faded, so that the step's own examples stand out.

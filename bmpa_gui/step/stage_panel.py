@@ -8,7 +8,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bmpa.learners.stages import Stage
-from bmpa.playback.step_images import StepView
+from bmpa.pictures.step_images import StepView
+from bmpa_gui.charts.chart import Chart
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.view import STEP_ROW
 from bmpa_gui.step.bar_chart import BarChart
@@ -24,7 +25,6 @@ from bmpa_gui.step.stage_map import StageMapChart
 from bmpa_gui.step.stage_text import StageText, describe_stages
 from bmpa_gui.step.symbols import Symbol
 from bmpa_gui.widgets.basic import column, row
-from bmpa_gui.widgets.chart import Chart
 from bmpa_gui.widgets.theme import theme
 
 _COLUMN_GAP = 16

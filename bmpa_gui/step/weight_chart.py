@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from bmpa.playback.frames import Curve
+from bmpa.pictures.frames import Curve
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.formatting import number_text
 from bmpa_gui.widgets.theme import LANE_SYMBOLS, colours_of, faded, theme

@@ -9,8 +9,8 @@ from PySide6.QtGui import QPainter
 
 from bmpa.types import Floats, Ints
 from bmpa.units import percent
+from bmpa_gui.charts.chart import TICK_SIZE, Chart, Span, Ticks, count_text, round_ticks
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import TICK_SIZE, Chart, Span, Ticks, count_text, round_ticks
 from bmpa_gui.widgets.theme import faded, theme
 
 TERM_TITLES = ("T1, the comparator's size", "T2, its losses", "T3, projection errors")

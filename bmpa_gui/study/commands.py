@@ -17,8 +17,8 @@ from bmpa_gui.state.lane_titles import lane_title
 from bmpa_gui.widgets.page_window import PageWindow
 
 if TYPE_CHECKING:
-    from bmpa_gui.study.files import LoadPlugins, StudyFiles
     from bmpa_gui.study.page import StudyPage
+    from bmpa_gui.study.study_documents import LoadPlugins, StudyFiles
 
 STUDY = "Study"
 _BOUND = "Mistake bound…"
@@ -89,8 +89,8 @@ class StudyCommands(QObject):
         self.show_bound(self._window.state.selection.focus)
 
     def _make_page(self) -> QWidget:
-        from bmpa_gui.study.files import StudyFiles
         from bmpa_gui.study.page import StudyPage
+        from bmpa_gui.study.study_documents import StudyFiles
 
         self._page = StudyPage()
         self._page.lane_files = self._lane_files

@@ -263,7 +263,7 @@ class StudyForm(QWidget):
         menu.addAction("A file…").triggered.connect(self._choose_file)
 
     def _choose_file(self) -> None:
-        from bmpa_gui.importing.dialog import ImportDialog
+        from bmpa_gui.importing.import_dialog import ImportDialog
 
         path, _ = QFileDialog.getOpenFileName(self, "Add a data file to the study")
         if path:

@@ -8,10 +8,10 @@ from typing import Self
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DataSource
 from bmpa.data.wording import counted
+from bmpa.formats.session_file import SavedStudy
 from bmpa.learners.params import BUDGET, MEMORY, Param
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.run.session import SavedStudy
 from bmpa.study.grid import TUNING_FACTORS, TUNING_SHUFFLES, Study, range_text
 from bmpa.study.measures import MISTAKE_RATE
 from bmpa.study.reproduction.presets import StudyPreset, presets

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QMenu, QProgressBar, QPushButton, QScrollArea, QWi
 
 from bmpa.data.wording import counted
 from bmpa.errors import BmpaError, error_message
+from bmpa.formats.session_file import SavedStudy
 from bmpa.run.experiment import Experiment
-from bmpa.run.session import SavedStudy
 from bmpa.study.grid import Study
-from bmpa.study.results import Setting
+from bmpa.study.run_store import RunStore
 from bmpa.study.runner import time_left_text
-from bmpa.study.store import RunStore
-from bmpa.study.tables import TABLE_SUFFIXES, table_text, write_text
+from bmpa.study.study_results import Setting
+from bmpa.study.study_tables import TABLE_SUFFIXES, table_text, write_text
 from bmpa.types import Progress
 from bmpa_gui.state.task import Task
 from bmpa_gui.study.form import StudyForm

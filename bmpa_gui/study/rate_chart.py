@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen, QPolygonF
 
-from bmpa.study.charts import RatePlot, RateSeries, SeriesKind, SeriesStyle
+from bmpa.study.chart_data import RatePlot, RateSeries, SeriesKind, SeriesStyle
 from bmpa.study.measures import Measure
-from bmpa.study.results import Setting
+from bmpa.study.study_results import Setting
 from bmpa.types import Floats
+from bmpa_gui.charts.chart import TICK_SIZE, Span, round_ticks
 from bmpa_gui.study.setting_chart import SettingChart
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import TICK_SIZE, Span, round_ticks
 from bmpa_gui.widgets.theme import faded, theme
 
 _NO_PLOT = RatePlot(x_title="", x_is_log=False, x_ticks=[], series=[], note="")

@@ -5,11 +5,11 @@ It uses no Qt, because a large study takes too long for the GUI thread.
 
 from dataclasses import dataclass
 
-from bmpa.study import charts
+from bmpa.study import chart_data
 from bmpa.study.answer import StudyAnswer, study_answer
-from bmpa.study.charts import HeatMap, RatePlot
+from bmpa.study.chart_data import HeatMap, RatePlot
 from bmpa.study.measures import Measure
-from bmpa.study.results import StudyResults
+from bmpa.study.study_results import StudyResults
 from bmpa.study.summary import BEST_ROW, SummaryTable, rank_table, summary_table
 
 
@@ -61,10 +61,10 @@ def snapshot_of(results: StudyResults, choice: ResultsChoice) -> StudySnapshot:
 
 
 def _charts_of(results: StudyResults, data: str, measure: Measure) -> DatasetCharts:
-    names = [param.name for param in charts.x_params(results.select(data))]
+    names = [param.name for param in chart_data.x_params(results.select(data))]
     return DatasetCharts(
-        curves={name: charts.curve_plot(results, data, name, measure) for name in names},
-        time=charts.cost_plot(results, data, "seconds", measure),
-        memory=charts.cost_plot(results, data, "memory_bytes", measure),
-        heat_maps=charts.heat_maps(results, data, measure),
+        curves={name: chart_data.curve_plot(results, data, name, measure) for name in names},
+        time=chart_data.cost_plot(results, data, "seconds", measure),
+        memory=chart_data.cost_plot(results, data, "memory_bytes", measure),
+        heat_maps=chart_data.heat_maps(results, data, measure),
     )

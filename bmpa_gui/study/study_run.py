@@ -15,8 +15,8 @@ from bmpa.data.wording import counted
 from bmpa.errors import BmpaError, Cancelled
 from bmpa.study.executors import LocalExecutor
 from bmpa.study.grid import Study
+from bmpa.study.run_store import RunStore
 from bmpa.study.runner import StudyPlanner, StudyRunner
-from bmpa.study.store import RunStore
 from bmpa.types import Progress
 from bmpa_gui.study.snapshot import ResultsChoice, StudySnapshot, snapshot_of
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
-from bmpa.study.charts import HeatMap, RatePlot
+from bmpa.study.chart_data import HeatMap, RatePlot
 from bmpa.study.measures import MISTAKE_RATE
 from bmpa_gui.study.answer_panel import AnswerPanel
 from bmpa_gui.study.heat_chart import HeatChart
 from bmpa_gui.study.rate_chart import RateChart
 from bmpa_gui.study.snapshot import ResultsChoice, StudySnapshot
-from bmpa_gui.study.table import SummaryTableView, table_title
+from bmpa_gui.study.table_view import SummaryTableView, table_title
 from bmpa_gui.study.widgets import wrapping_label
 from bmpa_gui.widgets.basic import Button, Pane, column, row
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QMenu
 
-from bmpa.learners.black_box import river
 from bmpa.learners.registry import LEARNERS, families, spec_of
+from bmpa.learners.user import river_models
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.task import Task
 from bmpa_gui.state.task_list import TaskList
@@ -28,9 +28,11 @@ def learner_offers() -> dict[str, list[LearnerOffer]]:
         family: [LearnerOffer(spec.name, spec.title, spec.summary) for spec in specs]
         for family, specs in families().items()
     }
-    if river.is_river_installed():
-        usual = [LearnerOffer(name, *words) for name, words in river.OFFERED.items()]
-        offers[river.FAMILY] = list(dict.fromkeys(usual + offers.get(river.FAMILY, [])))
+    if river_models.is_river_installed():
+        usual = [LearnerOffer(name, *words) for name, words in river_models.OFFERED.items()]
+        offers[river_models.FAMILY] = list(
+            dict.fromkeys(usual + offers.get(river_models.FAMILY, []))
+        )
     return offers
 
 

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QStackedWidget, Q
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets.banner import Banner
 from bmpa_gui.widgets.basic import Button, column, row
-from bmpa_gui.widgets.chart import Chart
-from bmpa_gui.widgets.commands import Commands
+from bmpa_gui.widgets.menu_bar import Commands
 
 
 class _PageEntry(NamedTuple):
@@ -93,7 +92,7 @@ class PageWindow(QMainWindow):
         self.page_changed.emit(name)
         _set_width_policy(self.pages[self.page], QSizePolicy.Policy.Preferred)
 
-    def pop_chart_menu(self, chart: Chart, row: str, lane: int | None, at: QPoint) -> None:
+    def pop_chart_menu(self, chart: QWidget, row: str, lane: int | None, at: QPoint) -> None:
         """Open a chart's context menu, which all who listen to `chart_menu` fill."""
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bmpa.adapters.river import RiverClassifier
+    from bmpa.adapters.show import show
     from bmpa.adapters.sklearn import BMPAClassifier
     from bmpa.data.dataset import DataSource, ReadOptions
     from bmpa.errors import BmpaError
-    from bmpa.learners.plugin import load_plugin
+    from bmpa.formats.experiment_file import open_experiment, save_experiment
+    from bmpa.learners.user.plugin import load_plugin
     from bmpa.run.experiment import Event, Experiment, Lane
     from bmpa.run.results import run_experiment
-    from bmpa.run.storage import open_experiment, save_experiment
     from bmpa.run.trained_model import load_model
-    from bmpa.run.window import show
     from bmpa.study.grid import Study
     from bmpa.study.runner import run_study
-    from bmpa.study.tables import write_table
+    from bmpa.study.study_tables import write_table
 
 __all__ = [
     "BMPAClassifier",
@@ -44,15 +44,15 @@ _NAMES_BY_MODULE = {
     "adapters.sklearn": ("BMPAClassifier",),
     "data.dataset": ("DataSource", "ReadOptions"),
     "errors": ("BmpaError",),
-    "learners.plugin": ("load_plugin",),
+    "learners.user.plugin": ("load_plugin",),
     "run.experiment": ("Event", "Experiment", "Lane"),
     "run.results": ("run_experiment",),
-    "run.storage": ("open_experiment", "save_experiment"),
+    "formats.experiment_file": ("open_experiment", "save_experiment"),
     "run.trained_model": ("load_model",),
-    "run.window": ("show",),
+    "adapters.show": ("show",),
     "study.grid": ("Study",),
     "study.runner": ("run_study",),
-    "study.tables": ("write_table",),
+    "study.study_tables": ("write_table",),
 }
 
 

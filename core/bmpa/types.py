@@ -1,5 +1,6 @@
 """This module defines the type aliases that every package shares."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+
+StrPath = str | os.PathLike[str]
 
 Value = bool | int | float | str
 """A Value is what a parameter can be set to."""

@@ -18,7 +18,7 @@ from bmpa.data.loading import load
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
-from bmpa.study.store import RunStore
+from bmpa.study.run_store import RunStore
 from oracles.streams import clouds
 
 X, Y = clouds(200)

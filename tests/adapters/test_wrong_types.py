@@ -18,7 +18,7 @@ from bmpa import (
     RiverClassifier,
     Study,
 )
-from bmpa.study.results import StudyResults
+from bmpa.study.study_results import StudyResults
 
 X = np.array([[0.0, 1], [1, 0], [1, 1], [0, 0]])
 Y = np.array([0, 1, 1, 0])

@@ -11,7 +11,7 @@ import pytest
 
 from bmpa import load_model
 from bmpa.cli.main import main
-from bmpa.learners.plugin import example_plugin
+from bmpa.learners.user.plugin import example_plugin
 
 
 def plants(rows, seed):

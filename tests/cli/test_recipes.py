@@ -21,8 +21,8 @@ from bmpa import (
 )
 from bmpa.cli.main import main
 from bmpa.cli.recipes import as_command, as_python, why_flags_cannot_hold
-from bmpa.learners.plugin import example_plugin
 from bmpa.learners.registry import LEARNERS
+from bmpa.learners.user.plugin import example_plugin
 
 SPIRALS = Experiment(DataSource("spirals", 300, 0.1), (Lane("bmpa-o"), Lane("bmpa-p")), 12, 10 / 3)
 POINTS = tuple((np.float64(i % 7 / 7), -i / 30, i % 2) for i in range(30))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bmpa.cli import reproduce as command
+from bmpa.cli import reproduce_command as command
 from bmpa.cli.main import main
 from bmpa.study.reproduction import protocol, reproduce, thesis
 

@@ -5,9 +5,9 @@ import pytest
 
 from bmpa.cli.main import main
 from bmpa.data.catalogue import CATALOGUE
+from bmpa.formats.experiment_file import Document, save_document
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.run.storage import Document, save_document
 from bmpa.run.stream import open_stream
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

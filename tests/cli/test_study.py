@@ -8,7 +8,7 @@ import time
 import pytest
 
 from bmpa.cli.main import main
-from bmpa.learners.plugin import example_plugin
+from bmpa.learners.user.plugin import example_plugin
 
 
 @pytest.fixture(autouse=True)

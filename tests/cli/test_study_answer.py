@@ -12,9 +12,9 @@ import pytest
 from bmpa import BmpaError, Event, Experiment, Lane, Study, run_study
 from bmpa.cli import recipes
 from bmpa.cli.main import main
-from bmpa.learners.plugin import example_plugin
-from bmpa.run.session import SavedStudy
-from bmpa.study.store import RunStore
+from bmpa.formats.session_file import SavedStudy
+from bmpa.learners.user.plugin import example_plugin
+from bmpa.study.run_store import RunStore
 from bmpa.study.study_file import open_study, save_study
 
 SAVED = Path(__file__).parents[1] / "fixtures" / "study-v1.bmpa-study.json"

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bmpa.data.import_report import UnreadableFile
 from bmpa.data.readers import rows
-from bmpa.data.report import UnreadableFile
 
 
 def german(cell):

@@ -6,7 +6,7 @@ import io
 import numpy as np
 import pytest
 
-from bmpa.data.report import ENCODING_TITLES, UnreadableFile
+from bmpa.data.import_report import ENCODING_TITLES, UnreadableFile
 
 LAYOUTS = {
     "csv": "x,y,kind\n1,2,{0}\n3,4,{1}\n",

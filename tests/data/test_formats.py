@@ -10,9 +10,9 @@ import scipy.sparse
 
 from bmpa.data import limits
 from bmpa.data.dataset import DataSource
+from bmpa.data.import_report import UnreadableFile
 from bmpa.data.loading import load, load_test
 from bmpa.data.readers import unpack
-from bmpa.data.report import UnreadableFile
 from bmpa.errors import Cancelled
 
 ARFF = """% Trees

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from bmpa.data.dataset import DataSource
+from bmpa.data.import_report import UnreadableFile
 from bmpa.data.loading import load, load_test
-from bmpa.data.report import UnreadableFile
 
 PEOPLE = """id,age,town,doors,bought
 1,30,Rome,2,yes

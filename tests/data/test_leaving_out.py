@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bmpa.data.import_report import UnreadableFile
 from bmpa.data.loading import load_test
-from bmpa.data.report import UnreadableFile
 
 ROWS = 60
 RANDOM = np.random.RandomState(0)

@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 import scipy.io
 
-from bmpa.data.report import UnreadableFile
+from bmpa.data.import_report import UnreadableFile
 
 NUMBERS = "".join(f"@attribute {name} numeric\n" for name in "abc")
 

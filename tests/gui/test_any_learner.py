@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 
 from bmpa import Lane, run_experiment
-from bmpa.learners.plugin import example_plugin, register_plugin
+from bmpa.learners.user.plugin import example_plugin, register_plugin
 from race_driver import RaceDriver
 from study_driver import StudyDriver
 

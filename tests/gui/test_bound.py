@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from bmpa.data.dataset import DataSource
 from bmpa.errors import Cancelled
-from bmpa.learners.plugin import register_plugin
+from bmpa.learners.user.plugin import register_plugin
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.stream import open_stream
 from bmpa.study.bound import compute_bounds

@@ -4,7 +4,7 @@ from bmpa.data.dataset import DataSource, ReadOptions
 from bmpa.data.defaults import default_gamma
 from bmpa.run.experiment import Experiment
 from bmpa.study.grid import Study
-from bmpa_gui.importing.dialog import ImportDialog
+from bmpa_gui.importing.import_dialog import ImportDialog
 
 
 def table(rows):

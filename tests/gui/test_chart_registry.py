@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from bmpa_gui.widgets import chart_registry
-from bmpa_gui.widgets.chart import Chart
-from bmpa_gui.widgets.chart_registry import ChartSpec, register_chart
+from bmpa_gui.charts import chart_registry
+from bmpa_gui.charts.chart import Chart
+from bmpa_gui.charts.chart_registry import ChartSpec, register_chart
 from exports import save_picture, texts_in
 from race_driver import RaceDriver
 

@@ -3,7 +3,7 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 
-from bmpa.playback.class_colours import CLASS_COLOURS, CLASS_SYMBOLS
+from bmpa.pictures.class_colours import CLASS_COLOURS, CLASS_SYMBOLS
 from bmpa_gui.widgets.theme import DARK, LANE_SYMBOLS, LIGHT
 
 # Machado, Oliveira and Fernandes (2009), at full severity, on linear RGB.

@@ -7,11 +7,11 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog
 
+from bmpa.formats.experiment_file import Document, open_experiment, save_document
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.results import run_experiment
-from bmpa.run.storage import Document, open_experiment, save_document
-from bmpa_gui.app import documents, saving
+from bmpa_gui.documents import opening, saving
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -20,7 +20,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 def answers(monkeypatch):
     """What the user will reply to each question, file dialogs included."""
     replies = []
-    for module in (documents, saving):
+    for module in (opening, saving):
         monkeypatch.setattr(module, "ask", lambda *_: replies.pop(0))
     for name in ("getOpenFileName", "getSaveFileName"):
         monkeypatch.setattr(QFileDialog, name, lambda *_: (str(replies.pop(0)), ""))
@@ -165,7 +165,7 @@ def test_a_dropped_file_is_previewed_opened_and_advised_on(app, accepting_import
 
 
 def test_a_pasted_table_is_opened(app, accepting_imports, tmp_path, monkeypatch):
-    monkeypatch.setattr(documents.platformdirs, "user_data_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(opening.platformdirs, "user_data_path", lambda *_, **__: tmp_path)
     QApplication.clipboard().setText("a\tb\tkind\n" + "1.5\t2\t<b>x\n3\t4.5\t=1+1\n" * 5)
     app.command("File/Paste data")
     app.until(lambda: "pasted" in app.experiment.data.name)

@@ -9,8 +9,8 @@ from PySide6.QtGui import QGuiApplication
 
 from bmpa import Experiment, run_experiment
 from bmpa.cli.main import main
-from bmpa.learners.plugin import example_plugin, register_plugin
-from bmpa_gui.export import results
+from bmpa.learners.user.plugin import example_plugin, register_plugin
+from bmpa_gui.export import result_files
 from exports import answer_with
 
 
@@ -83,7 +83,9 @@ def test_the_data_file_is_never_replaced(app, monkeypatch, tmp_path):
 @pytest.mark.parametrize("event", [False, True])
 def test_what_is_copied_runs_to_the_windows_numbers(app, event, monkeypatch, tmp_path, capsys):
     asked = []
-    monkeypatch.setattr(results, "ask", lambda _, question, *__: asked.append(question) or "Save")
+    monkeypatch.setattr(
+        result_files, "ask", lambda _, question, *__: asked.append(question) or "Save"
+    )
     answer_with(monkeypatch, tmp_path / "saved")
     app.edit(gamma=7.3, order="shuffle", seed=4)
     app.set_lane(0, app.experiment.lanes[0].with_param("budget", 8))

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QDialog
 
 from bmpa.data.dataset import DataSource, ReadOptions
 from bmpa.errors import Cancelled
-from bmpa_gui.importing import dialog as importing_dialog
-from bmpa_gui.importing.dialog import ImportDialog
+from bmpa_gui.documents import import_dialog as importing_dialog
+from bmpa_gui.importing.import_dialog import ImportDialog
 
 PLANTS = (
     "id;size;soil;kind\n1;1,5;clay;<b>fern\n2;?;sand;moss\n3;2,5;clay;<b>fern\n4;0,5;sand;moss\n"

@@ -5,7 +5,7 @@ import pytest
 from bmpa.learners.registry import LEARNERS
 from bmpa.palette import choose_colours, own_colour
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.study.charts import learner_style
+from bmpa.study.chart_data import learner_style
 from bmpa_gui.state.lane_titles import lane_titles
 
 

@@ -6,10 +6,10 @@ from numpy.testing import assert_allclose
 from PySide6.QtCore import QPointF
 
 from bmpa.learners.registry import spec_of
-from bmpa.playback.class_colours import class_pixels
-from bmpa.playback.data_map import Box
-from bmpa.playback.learned_kernel import kernel_outline
-from bmpa.playback.model_image import grid_points, region_image
+from bmpa.pictures.class_colours import class_pixels
+from bmpa.pictures.data_map import Box
+from bmpa.pictures.learned_kernel import kernel_outline
+from bmpa.pictures.model_image import grid_points, region_image
 from bmpa.run.experiment import Experiment, Lane
 from exports import save_picture, texts_in
 from race_driver import RaceDriver

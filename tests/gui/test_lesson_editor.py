@@ -5,10 +5,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from bmpa.lessons.catalogue import find_lesson
+from bmpa.lessons.finding import find_lesson
 from bmpa.lessons.lesson import Mark
-from bmpa.lessons.reading import read_lesson
-from bmpa.playback.data_map import Box
+from bmpa.lessons.lesson_reader import read_lesson
+from bmpa.pictures.data_map import Box
 from lesson_driver import MARKS_LESSON, LessonDriver
 
 

@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QFont, QImage
 
-from bmpa.lessons.catalogue import shipped_lessons
-from bmpa.study.store import RunStore
+from bmpa.lessons.finding import shipped_lessons
+from bmpa.study.run_store import RunStore
 from bmpa_gui.app.main_window import MainWindow
 from bmpa_gui.lessons.mark_overlay import _place_label
 from bmpa_gui.widgets.basic import Caption

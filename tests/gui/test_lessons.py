@@ -8,11 +8,11 @@ from PySide6.QtTest import QTest
 
 from bmpa.data.dataset import DRAWING
 from bmpa.lessons import lesson as lesson_format
-from bmpa.lessons.catalogue import shipped_lessons
+from bmpa.lessons.finding import shipped_lessons
 from bmpa.run.experiment import Lane
+from bmpa_gui.charts.chart_registry import chart_names
 from bmpa_gui.state import view
 from bmpa_gui.state.document import MOST_LANES
-from bmpa_gui.widgets.chart_registry import chart_names
 from bmpa_gui.widgets.theme import theme
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "lesson-v1.json"
@@ -148,7 +148,7 @@ def test_an_unsaved_drawing_is_not_replaced_unasked(app, monkeypatch):
     app.choose_data(DRAWING)
     app.settle()
     app.drawing_bar.add_point((0.1, 0.2), True)
-    monkeypatch.setattr("bmpa_gui.app.saving.ask", lambda *_: None)
+    monkeypatch.setattr("bmpa_gui.documents.saving.ask", lambda *_: None)
     controller, _ = begin(app)
     assert controller.lesson is None and app.experiment.data.points
 

@@ -10,12 +10,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from bmpa.data.dataset import DRAWING, DataSource
-from bmpa.playback.class_colours import class_glyphs
+from bmpa.pictures.class_colours import class_glyphs
 from bmpa.run.experiment import Experiment, Lane
 from bmpa_gui.app.main_window import MainWindow
+from bmpa_gui.charts.dot_layer import DotLayer
+from bmpa_gui.charts.legend import ClassLegend
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.dot_layer import DotLayer
-from bmpa_gui.widgets.legend import ClassLegend
 
 LEFT = Qt.MouseButton.LeftButton
 NO_KEY = Qt.KeyboardModifier.NoModifier

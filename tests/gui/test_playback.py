@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from bmpa.data.dataset import DataSource
-from bmpa.learners import plugin_process
+from bmpa.learners.user import plugin_process
 from bmpa.playback import lane_worker
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.results import run_experiment

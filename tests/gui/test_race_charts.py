@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from bmpa.playback.frames import Membership
+from bmpa.pictures.frames import Membership
 from bmpa.run.experiment import Event, Lane
 from bmpa_gui.race.charts.membership import stay_pixels
 from bmpa_gui.race.problem_line import problem_statement

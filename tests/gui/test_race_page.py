@@ -9,8 +9,8 @@ from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.results import run_experiment
 from bmpa_gui.app.main_window import MainWindow
+from bmpa_gui.charts.chart_registry import chart_names
 from bmpa_gui.state.document import opening_experiment
-from bmpa_gui.widgets.chart_registry import chart_names
 from bmpa_gui.widgets.control import slider_stops
 from bmpa_gui.widgets.theme import theme
 from driver import Driver

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
-from bmpa.learners.sandbox import LEAST_GAMMA, MOST_GAMMA, Sandbox, SandboxExample
-from bmpa_gui.sandbox import updater
+from bmpa.explain.sandbox import LEAST_GAMMA, MOST_GAMMA, Sandbox, SandboxExample
+from bmpa_gui.sandbox import sandbox_updater
 from bmpa_gui.sandbox.figure_strips import spread_out
 from bmpa_gui.sandbox.sandbox_chart import MARKER_SIZE
 from exports import save_picture, texts_in
@@ -70,14 +70,14 @@ def test_the_keyboard_does_all_that_the_mouse_does(app, sandbox):
 
 
 def test_a_slow_learner_holds_up_neither_the_window_nor_the_last_change(sandbox, monkeypatch):
-    release, threads, draw = threading.Event(), [], updater.draw_sandbox
+    release, threads, draw = threading.Event(), [], sandbox_updater.draw_sandbox
 
     def slow_draw(setup):
         threads.append(threading.current_thread())
         release.wait()
         return draw(setup)
 
-    monkeypatch.setattr(updater, "draw_sandbox", slow_draw)
+    monkeypatch.setattr(sandbox_updater, "draw_sandbox", slow_draw)
     for _ in range(5):
         QTest.keyClick(sandbox.page.examples, "\r")
         sandbox.page.gamma_slider.setValue(sandbox.page.gamma_slider.value() + 1)

@@ -8,16 +8,16 @@ import pytest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from bmpa.data.dataset import DataSource
+from bmpa.explain.sandbox import Sandbox
+from bmpa.formats.experiment_file import Document, open_experiment, save_document
+from bmpa.formats.session_file import Session, read_session, save_session
 from bmpa.learners.registry import LEARNERS
-from bmpa.learners.sandbox import Sandbox
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.run.session import Session, read_session, save_session
-from bmpa.run.storage import Document, open_experiment, save_document
 from bmpa.study.runner import run_study
-from bmpa_gui.app import documents, saving
 from bmpa_gui.app.main_window import MainWindow
-from bmpa_gui.app.session_files import SessionFile
 from bmpa_gui.app.startup import StartupActions, what_to_open
+from bmpa_gui.documents import opening, saving
+from bmpa_gui.documents.session_files import SessionFile
 from bmpa_gui.main import parse
 from bmpa_gui.study.form_values import StudyFormValues
 from bmpa_gui.widgets import save_dialog
@@ -33,7 +33,7 @@ DRAWING = replace(BLANK, data=DataSource("drawing", points=((0.5, 0.5, 0), (-0.5
 def answers(monkeypatch):
     """What the user will reply to each question, file dialogs included."""
     replies = []
-    for module in (documents, saving, save_dialog):
+    for module in (opening, saving, save_dialog):
         monkeypatch.setattr(module, "ask", lambda *_: replies.pop(0))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(replies.pop(0)), ""))
     yield replies

@@ -6,9 +6,9 @@ import pytest
 
 import bmpa
 from bmpa import BmpaError, Experiment, Lane
-from bmpa.learners.plugin import example_plugin
+from bmpa.adapters import show
 from bmpa.learners.registry import OPENING_LEARNERS
-from bmpa.run import window
+from bmpa.learners.user.plugin import example_plugin
 from bmpa_gui.app.startup import what_to_open
 from bmpa_gui.main import parse
 from oracles.streams import clouds
@@ -32,10 +32,10 @@ def test_the_window_races_a_notebooks_own_learner_after_show_has_returned(monkey
         def learn_one(self, x, y):
             self.label = y
 
-    start = window.start_module
+    start = show.start_module
     picture = tmp_path / "window.png"
     flags = ["--play", "--quit-at-end", f"--screenshot={picture}"]
-    monkeypatch.setattr(window, "start_module", lambda *given: start(*given, *flags))
+    monkeypatch.setattr(show, "start_module", lambda *given: start(*given, *flags))
     process = bmpa.show(Experiment((X, Y), [Lane(), Lane(Last())]))
     try:
         assert process.returncode is None
@@ -52,7 +52,7 @@ def opened(monkeypatch, tmp_path):
         def __init__(self, module, *flags):
             self.flags = flags
             self.stdin = (tmp_path / "sent").open("wb")
-            (tmp_path / "answer").write_text(window.READY)
+            (tmp_path / "answer").write_text(show.READY)
             self.stdout = (tmp_path / "answer").open("rb")
 
     def opened(*arguments):
@@ -60,7 +60,7 @@ def opened(monkeypatch, tmp_path):
         args.pickled_request = (tmp_path / "sent").read_bytes()
         return what_to_open(args)
 
-    monkeypatch.setattr(window, "start_module", StandIn)
+    monkeypatch.setattr(show, "start_module", StandIn)
     return opened
 
 

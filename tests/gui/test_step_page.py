@@ -10,8 +10,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtSvg import QSvgGenerator
 
 from bmpa.data.dataset import DRAWING, DataSource, ReadOptions
-from bmpa.learners.plugin import load_plugin
 from bmpa.learners.registry import LEARNERS
+from bmpa.learners.user.plugin import load_plugin
 from bmpa.run.experiment import Experiment, Lane
 from bmpa_gui.widgets.formatting import number_latex, number_text
 from bmpa_gui.widgets.theme import DARK, LIGHT, OffScreenWindow, theme

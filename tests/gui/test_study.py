@@ -10,19 +10,19 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
 from bmpa.data.dataset import DataSource
-from bmpa.learners.plugin import example_plugin
 from bmpa.learners.registry import LEARNERS
+from bmpa.learners.user.plugin import example_plugin
 from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa.run.results import run_experiment
-from bmpa.study import charts, figures
+from bmpa.study import chart_data, figures
 from bmpa.study.answer import study_answer
 from bmpa.study.reproduction.presets import presets
-from bmpa.study.store import RunStore
+from bmpa.study.run_store import RunStore
 from bmpa.study.study_file import open_study
+from bmpa_gui.charts.chart import Chart
 from bmpa_gui.study import heat_chart
 from bmpa_gui.study.page import StudyPage
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import Chart
 from bmpa_gui.widgets.theme import LANE_SYMBOLS, theme
 from study_driver import StudyDriver
 
@@ -211,7 +211,7 @@ def test_a_saved_studys_code_runs_only_with_consent(app, tmp_path, monkeypatch):
     path = tmp_path / "rule.json"
     path.write_text(json.dumps(content | {"plugins": {"fading": str(example_plugin())}}), "utf-8")
     answers = ["Run the code", None]
-    monkeypatch.setattr("bmpa_gui.study.files.ask", lambda *_: answers.pop())
+    monkeypatch.setattr("bmpa_gui.study.study_documents.ask", lambda *_: answers.pop())
     study = StudyDriver.open_in(app)
     app.open_file(path)
     app.until(lambda: len(answers) == 1 and not app.busy)
@@ -294,7 +294,7 @@ def have_the_same_shape(symbol, marker):
 def test_every_marker_has_one_shape_in_the_lanes_the_study_and_its_export():
     for first in LANE_SYMBOLS:
         for second in LANE_SYMBOLS:
-            exported = figures.line_options(charts.SeriesStyle(0, second))["marker"]
+            exported = figures.line_options(chart_data.SeriesStyle(0, second))["marker"]
             same = have_the_same_shape(first, exported)
             assert same == (first == second), (first, second)
 

@@ -13,7 +13,7 @@ from bmpa.data.dataset import DataSource
 from bmpa.run.experiment import Lane
 from bmpa.run.results import run_experiment
 from bmpa.study import preview
-from bmpa.study.store import RunStore
+from bmpa.study.run_store import RunStore
 from bmpa.units import percent
 from bmpa_gui.state.playback import FLAT_OUT
 
@@ -84,11 +84,11 @@ def test_the_work_gives_way_to_a_drag_to_slow_frames_and_to_playing_flat_out(
     assert not trade_offs.is_working
     app.control("budget").slider.setSliderDown(False)
     app.until(lambda: trade_offs.is_working)
-    monkeypatch.setattr("bmpa_gui.state.trade_offs.SLOWEST_FRAME_SECONDS", math.inf)
+    monkeypatch.setattr("bmpa_gui.race.previews.trade_offs.SLOWEST_FRAME_SECONDS", math.inf)
     app.play()
     app.until(lambda: trade_offs.is_working and app.playing)  # This speed leaves room.
     with monkeypatch.context() as slow_machine:
-        slow_machine.setattr("bmpa_gui.state.trade_offs.SLOWEST_FRAME_SECONDS", 0)
+        slow_machine.setattr("bmpa_gui.race.previews.trade_offs.SLOWEST_FRAME_SECONDS", 0)
         app.until(lambda: not trade_offs.is_working and app.playing)
     app.until(lambda: trade_offs.is_working and app.playing)
     app.set_speed(FLAT_OUT)

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from bmpa.learners.stages import Triangle
-from bmpa_gui.widgets.triangle_chart import TriangleChart, right_angle_size
+from bmpa_gui.charts.triangle_chart import TriangleChart, right_angle_size
 
 
 @pytest.mark.parametrize("size", [(200, 110), (700, 400)])

@@ -22,13 +22,12 @@ from bmpa import (
     save_experiment,
 )
 from bmpa.cli.main import main
-from bmpa.learners import plugin_process
-from bmpa.learners.black_box import river
-from bmpa.learners.plugin import example_plugin, register_plugin
 from bmpa.learners.registry import spec_of
-from bmpa.playback.data_map import Box
-from bmpa.playback.downsampled_trace import DownsampledTrace
-from bmpa.playback.region_search import predicted_regions
+from bmpa.learners.user import plugin_process, river_models
+from bmpa.learners.user.plugin import example_plugin, register_plugin
+from bmpa.pictures.data_map import Box
+from bmpa.pictures.downsampled_trace import DownsampledTrace
+from bmpa.pictures.region_search import predicted_regions
 from bmpa.run.results import finish_lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
@@ -186,7 +185,7 @@ def test_a_river_lane_that_cannot_run_says_why(lane, message):
 
 
 def test_without_river_the_message_says_to_install_it(monkeypatch):
-    monkeypatch.setattr(river, "is_river_installed", lambda: False)
+    monkeypatch.setattr(river_models, "is_river_installed", lambda: False)
     with pytest.raises(BmpaError, match="pip install river"):
         spec_of(TREE)
 
@@ -351,8 +350,8 @@ def test_the_regions_are_found_by_asking_only_near_their_boundaries(monkeypatch)
             asked.append(x)
             return x[0] ** 2 + x[1] ** 2 < 0.5
 
-    monkeypatch.setattr("bmpa.playback.region_search._SECONDS_PER_CELL", np.inf)
-    monkeypatch.setattr("bmpa.playback.region_search._FIRST_ROUND_SECONDS", np.inf)
+    monkeypatch.setattr("bmpa.pictures.region_search._SECONDS_PER_CELL", np.inf)
+    monkeypatch.setattr("bmpa.pictures.region_search._FIRST_ROUND_SECONDS", np.inf)
     regions = predicted_regions(run_of(Disc).learner, Box(-1, -1, 2, 2), (264, 264))
     centres = (np.arange(264) + 0.5) / 132 - 1
     assert np.mean(regions != (centres**2 + centres[:, None] ** 2 < 0.5)) < 0.001

@@ -8,9 +8,9 @@ import pytest
 
 from bmpa import DataSource, Experiment, Lane
 from bmpa.errors import BmpaError, Cancelled
-from bmpa.learners import plugin_process
-from bmpa.learners.plugin import example_plugin, load_plugin, register_plugin
 from bmpa.learners.registry import LEARNERS, families, spec_of
+from bmpa.learners.user import plugin_process
+from bmpa.learners.user.plugin import example_plugin, load_plugin, register_plugin
 from bmpa.run.results import finish_lane
 from bmpa.run.stream import open_stream
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from bmpa.data.dataset import DataSource
+from bmpa.explain.step_explanation import explain_step
 from bmpa.learners.base import LearnerSpec
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver
@@ -18,7 +19,6 @@ from bmpa.learners.registry import LEARNERS, spec_of
 from bmpa.learners.stages import Stages, update_stage
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.run import Run
-from bmpa.run.step_explanation import explain_step
 from bmpa.run.stream import open_stream
 from bmpa.study.bound import why_no_bound
 

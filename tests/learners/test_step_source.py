@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import bmpa
-from bmpa.learners import step_source as module
+from bmpa.explain import step_source as module
+from bmpa.explain.step_source import step_source
 from bmpa.learners.base import Learner
 from bmpa.learners.budget_learner import BudgetedPaLearner
-from bmpa.learners.plugin import load_plugin
 from bmpa.learners.registry import LEARNERS, spec_of
 from bmpa.learners.stages import Stage
-from bmpa.learners.step_source import step_source
+from bmpa.learners.user.plugin import load_plugin
 
 
 def create(name, **params):

@@ -10,8 +10,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from bmpa.learners.operations.lookahead import WIDE
-from bmpa.learners.plugin import example_plugin, load_plugin
 from bmpa.learners.registry import LEARNERS
+from bmpa.learners.user.plugin import example_plugin, load_plugin
 from oracles.streams import clouds
 
 SMALL = {"budget": 5, "learners": 3, "ratio": 1}

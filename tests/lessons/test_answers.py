@@ -3,7 +3,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 from bmpa.lessons.answers import PageAnswer, page_keys, read_answers, save_answers
-from bmpa.lessons.reading import read_lesson
+from bmpa.lessons.lesson_reader import read_lesson
 from bmpa.lessons.report import FormulaPicture, LessonReport, ReportPage, save_report
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

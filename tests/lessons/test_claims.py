@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bmpa.learners.plugin import example_plugin, register_plugin
 from bmpa.learners.registry import LEARNERS
+from bmpa.learners.user.plugin import example_plugin, register_plugin
+from bmpa.lessons.claim_measures import MEASURES
 from bmpa.lessons.claims import check_claims
 from bmpa.lessons.comparisons import parse_comparison
 from bmpa.lessons.lesson import Claim
-from bmpa.lessons.measures import MEASURES
-from bmpa.lessons.reading import read_lesson
+from bmpa.lessons.lesson_reader import read_lesson
 from bmpa.run.results import run_experiment
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream

@@ -7,7 +7,7 @@ import pytest
 from bmpa.data.loading import load
 from bmpa.errors import BmpaError
 from bmpa.lessons.lesson import PageView
-from bmpa.lessons.reading import read_lesson
+from bmpa.lessons.lesson_reader import read_lesson
 from bmpa.run.experiment import Lane
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "lesson-v1.json"

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from bmpa.errors import BmpaError
-from bmpa.learners.sandbox import Sandbox, SandboxExample
+from bmpa.explain.sandbox import Sandbox, SandboxExample
 from bmpa.lessons.claims import check_claims
-from bmpa.lessons.reading import read_lesson
+from bmpa.lessons.lesson_reader import read_lesson
+from bmpa.lessons.lesson_writer import save_lesson
 from bmpa.lessons.sandbox_pages import SANDBOX_MEASURES, PageSandbox, measure_sandbox
-from bmpa.lessons.writing import save_lesson
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "lesson-v2-sandbox.json"
 

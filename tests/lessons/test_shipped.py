@@ -6,10 +6,10 @@ import pytest
 
 from bmpa.cli.main import main
 from bmpa.errors import BmpaError
-from bmpa.lessons.catalogue import find_lesson, shipped_lessons
+from bmpa.lessons.claim_measures import MEASURES
 from bmpa.lessons.claims import check_claims
-from bmpa.lessons.measures import MEASURES
-from bmpa.lessons.reading import read_lesson
+from bmpa.lessons.finding import find_lesson, shipped_lessons
+from bmpa.lessons.lesson_reader import read_lesson
 
 NAMES = [
     "passive-aggressive", "curse", "bumps", "projection", "rules", "you-choose",

@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from bmpa.errors import BmpaError
-from bmpa.lessons.catalogue import shipped_lessons
+from bmpa.lessons.finding import shipped_lessons
 from bmpa.lessons.lesson import Mark
+from bmpa.lessons.lesson_reader import read_lesson
+from bmpa.lessons.lesson_writer import save_lesson
 from bmpa.lessons.markup import TextSpan, as_markup, markup_to_html, parse_markup, plain_text
-from bmpa.lessons.reading import read_lesson
-from bmpa.lessons.writing import save_lesson
 from bmpa.run.experiment import Lane
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

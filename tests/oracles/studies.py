@@ -2,7 +2,7 @@
 
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.study.grid import Study
-from bmpa.study.results import StudyResults
+from bmpa.study.study_results import StudyResults
 from bmpa.study.trials import CURVE_POINTS, RunMetrics, TrialPlanner
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bmpa.learners.registry import LEARNERS
-from bmpa.playback.bumps import MOST_BUMPS, bump_heights, bumps_of
+from bmpa.pictures.bumps import MOST_BUMPS, bump_heights, bumps_of
 from oracles.common import kernel_function
 
 XS = np.linspace(-1, 1, 41)

@@ -5,10 +5,10 @@ import pytest
 
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DataSource
-from bmpa.playback.class_colours import class_pixels
-from bmpa.playback.data_map import Box
-from bmpa.playback.downsampled_trace import DownsampledTrace
-from bmpa.playback.model_image import region_image
+from bmpa.pictures.class_colours import class_pixels
+from bmpa.pictures.data_map import Box
+from bmpa.pictures.downsampled_trace import DownsampledTrace
+from bmpa.pictures.model_image import region_image
 from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream

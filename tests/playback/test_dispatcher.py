@@ -14,10 +14,10 @@ import pytest
 from bmpa import DataSource, Event, Experiment, Lane
 from bmpa.errors import BmpaError
 from bmpa.learners.base import Learner
-from bmpa.learners.plugin import load_plugin
+from bmpa.learners.user.plugin import load_plugin
+from bmpa.pictures.frames import Frame, Move, RenderOptions, Request
 from bmpa.playback import lane_runner, lane_worker
 from bmpa.playback.dispatcher import Dispatcher
-from bmpa.playback.frames import Frame, Move, RenderOptions, Request
 from bmpa.playback.lane_host import ThreadHost
 from bmpa.playback.lane_pool import LanePool
 from bmpa.playback.questions import StepQuestion, SummaryQuestion, WeightQuestion

@@ -1,4 +1,4 @@
-from bmpa.playback.data_map import DataMap
+from bmpa.pictures.data_map import DataMap
 from bmpa.playback.lane_runner import LaneRunner, LaneSetup
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.stream import open_stream

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from bmpa.learners.sandbox import Sandbox, SandboxExample
-from bmpa.playback.sandbox_image import draw_sandbox
+from bmpa.explain.sandbox import Sandbox, SandboxExample
+from bmpa.pictures.sandbox_image import draw_sandbox
 from oracles.common import JITTER, kernel_function
 
 

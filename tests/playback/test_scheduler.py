@@ -12,9 +12,9 @@ import pytest
 
 from bmpa import DataSource, Event, Experiment, Lane
 from bmpa.errors import BmpaError
-from bmpa.learners import plugin_process
-from bmpa.learners.plugin import register_plugin
-from bmpa.playback.frames import Failure, Move, RenderOptions, Request
+from bmpa.learners.user import plugin_process
+from bmpa.learners.user.plugin import register_plugin
+from bmpa.pictures.frames import Failure, Move, RenderOptions, Request
 from bmpa.playback.questions import StepQuestion, SummaryQuestion, WeightQuestion
 from bmpa.playback.scheduler import Scheduler
 from bmpa.run.trace import Trace

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from bmpa.learners.stages import Stage
-from bmpa.playback.data_map import DataMap
-from bmpa.playback.step_images import StepDrawer, StepView
+from bmpa.pictures.data_map import DataMap
+from bmpa.pictures.step_images import StepDrawer, StepView
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from bmpa.data.dataset import DataSource
-from bmpa.playback.curves import recent_steps_for
-from bmpa.playback.downsampled_trace import DownsampledTrace
+from bmpa.pictures.curves import recent_steps_for
+from bmpa.pictures.downsampled_trace import DownsampledTrace
 from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from bmpa import Experiment, Lane
-from bmpa.playback.data_map import DataMap
-from bmpa.playback.model_image import draw_model
+from bmpa.pictures.data_map import DataMap
+from bmpa.pictures.model_image import draw_model
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 

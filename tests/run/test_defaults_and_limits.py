@@ -9,9 +9,9 @@ from bmpa.data.advice import warnings_for
 from bmpa.data.dataset import DataSource, ReadOptions
 from bmpa.data.loading import load
 from bmpa.errors import BmpaError
+from bmpa.formats.experiment_file import open_experiment, save_experiment
 from bmpa.run.experiment import Event, Experiment
 from bmpa.run.run import Run
-from bmpa.run.storage import open_experiment, save_experiment
 from bmpa.run.stream import open_stream
 
 

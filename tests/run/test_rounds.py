@@ -9,14 +9,14 @@ import pytest
 
 from bmpa.cli.main import main
 from bmpa.errors import BmpaError
-from bmpa.playback.data_map import DataMap
+from bmpa.explain.rounds import OPENING_ROUNDS, RoundTracker, with_choice
+from bmpa.formats.experiment_file import open_experiment, save_experiment
+from bmpa.pictures.data_map import DataMap
 from bmpa.playback.questions import LaneContext
 from bmpa.playback.removal_preview import PreviewQuestion
 from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa.run.results import run_experiment
-from bmpa.run.rounds import OPENING_ROUNDS, RoundTracker, with_choice
 from bmpa.run.run import Run
-from bmpa.run.storage import open_experiment, save_experiment
 from bmpa.run.stream import open_stream
 from bmpa.study.grid import Study
 from oracles.bmpa import Bmpa

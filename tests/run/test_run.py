@@ -5,8 +5,8 @@ import pytest
 
 from bmpa.data.dataset import DataSource
 from bmpa.errors import BmpaError
+from bmpa.playback.landmarks import VETERAN_BUDGETS, find_landmark
 from bmpa.run.experiment import Event, Experiment, Lane
-from bmpa.run.landmarks import VETERAN_BUDGETS, find_landmark
 from bmpa.run.results import run_experiment
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream

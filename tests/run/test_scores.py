@@ -9,11 +9,11 @@ from sklearn import metrics
 
 from bmpa import Experiment, run_experiment
 from bmpa.cli.main import main
-from bmpa.playback import score_curves
-from bmpa.playback.curves import sampled_steps
-from bmpa.playback.score_curves import ScoreCurves, recall_metric
+from bmpa.formats.run_tables import write_summaries
+from bmpa.pictures import score_curves
+from bmpa.pictures.curves import sampled_steps
+from bmpa.pictures.score_curves import ScoreCurves, recall_metric
 from bmpa.run.scores import count_classes
-from bmpa.run.tables import write_summaries
 from bmpa.run.trace import Trace
 from oracles.imbalanced import write_faults
 

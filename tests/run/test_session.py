@@ -8,15 +8,15 @@ import pytest
 
 from bmpa.data.dataset import DataSource
 from bmpa.errors import BmpaError
-from bmpa.run.experiment import Event, Experiment, Lane
-from bmpa.run.session import (
+from bmpa.formats.experiment_file import Document, save_document
+from bmpa.formats.session_file import (
     SavedStudy,
     Session,
     checked_against_its_file,
     read_session,
     save_session,
 )
-from bmpa.run.storage import Document, save_document
+from bmpa.run.experiment import Event, Experiment, Lane
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "session-v1.json"
 

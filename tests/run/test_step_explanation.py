@@ -7,15 +7,15 @@ import pytest
 
 from bmpa.data.dataset import DRAWING, DataSource
 from bmpa.errors import BmpaError
+from bmpa.explain import weight_history
+from bmpa.explain.step_explanation import explain_step
+from bmpa.explain.weight_history import MOST_SAMPLES, WeightHistory
 from bmpa.learners import budget_learner
-from bmpa.learners.plugin import example_plugin, load_plugin
 from bmpa.learners.registry import LEARNERS
-from bmpa.run import weight_history
+from bmpa.learners.user.plugin import example_plugin, load_plugin
 from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa.run.run import Run
-from bmpa.run.step_explanation import explain_step
 from bmpa.run.stream import open_stream
-from bmpa.run.weight_history import MOST_SAMPLES, WeightHistory
 from oracles.common import kernel_function
 
 CUTS = (Event("budget", 40, 5), Event("outliers", 50, 4), Event("budget", 70, 12))

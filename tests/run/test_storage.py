@@ -10,9 +10,7 @@ from bmpa.data.dataset import DataSource, ReadOptions
 from bmpa.data.loading import load
 from bmpa.errors import BmpaError
 from bmpa.files import replacing
-from bmpa.run.experiment import Event, Experiment, Lane
-from bmpa.run.results import run_experiment
-from bmpa.run.storage import (
+from bmpa.formats.experiment_file import (
     Document,
     open_document,
     open_experiment,
@@ -20,6 +18,8 @@ from bmpa.run.storage import (
     save_experiment,
     stored_format,
 )
+from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.results import run_experiment
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 VERSION_1 = json.loads((FIXTURES / "version-1-mistakes.json").read_text(encoding="utf-8"))

@@ -4,7 +4,7 @@ import pytest
 
 from bmpa import DataSource, Event, Experiment, Lane
 from bmpa.errors import Cancelled
-from bmpa.run import tables
+from bmpa.formats import run_tables
 from bmpa.run.results import summarise
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
@@ -23,7 +23,7 @@ def finished(experiment):
 def traces(runs, steps=None):
     steps = steps or [run.step for run in runs]
     return [
-        tables.LaneTrace(run.plan.learner, run.stream.classes, run.trace.view(), stop)
+        run_tables.LaneTrace(run.plan.learner, run.stream.classes, run.trace.view(), stop)
         for run, stop in zip(runs, steps, strict=True)
     ]
 
@@ -47,8 +47,8 @@ def runs():
 
 
 def test_the_trace_agrees_with_each_lanes_summary(runs, tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "_BLOCK", 64)
-    tables.write_traces(tmp_path / "t.csv", traces(runs))
+    monkeypatch.setattr(run_tables, "_BLOCK", 64)
+    run_tables.write_traces(tmp_path / "t.csv", traces(runs))
     for number, run in enumerate(runs, 1):
         rows = [row for row in read(tmp_path / "t.csv") if row["lane"] == str(number)]
         steps, summary = [row for row in rows if row["label"]], summarise(run)
@@ -61,7 +61,7 @@ def test_the_trace_agrees_with_each_lanes_summary(runs, tmp_path, monkeypatch):
 
 
 def test_the_trace_stops_at_each_lanes_step(runs, tmp_path):
-    tables.write_traces(tmp_path / "t.csv", traces(runs, [0, 7]))
+    run_tables.write_traces(tmp_path / "t.csv", traces(runs, [0, 7]))
     written = [(row["lane"], int(row["step"])) for row in read(tmp_path / "t.csv")]
     assert written == [("2", step) for step in range(1, 8)]
 
@@ -71,26 +71,26 @@ def test_progress_can_cancel_the_trace(runs, tmp_path):
         raise Cancelled
 
     with pytest.raises(Cancelled):
-        tables.write_traces(tmp_path / "t.csv", traces(runs), progress=cancel)
+        run_tables.write_traces(tmp_path / "t.csv", traces(runs), progress=cancel)
 
 
 def test_labels_stay_text(tmp_path):
     runs = finished(labelled(tmp_path, ["=1+1", "@SUM(A1)", 'a, "b"', "-x"]))
-    tables.write_traces(tmp_path / "t.csv", traces(runs))
+    run_tables.write_traces(tmp_path / "t.csv", traces(runs))
     labels = {row["label"] for row in read(tmp_path / "t.csv")}
     assert labels == {"'=1+1", "'@SUM(A1)", 'a, "b"', "'-x"}
 
 
 @pytest.mark.parametrize(("labels", "marked"), [(["é", "猫"], True), (["e", "cat"], False)])
 def test_a_byte_order_mark_is_there_when_excel_needs_it(tmp_path, labels, marked):
-    tables.write_traces(tmp_path / "t.csv", traces(finished(labelled(tmp_path, labels))))
+    run_tables.write_traces(tmp_path / "t.csv", traces(finished(labelled(tmp_path, labels))))
     assert (tmp_path / "t.csv").read_bytes().startswith(b"\xef\xbb\xbf") == marked
     assert {row["label"] for row in read(tmp_path / "t.csv")} == set(labels)
 
 
 def test_the_summary_has_each_lanes_figures_and_set_up(runs, tmp_path):
     summaries = [summarise(run) for run in runs]
-    tables.write_summaries(tmp_path / "s.csv", summaries, runs[0].stream.experiment)
+    run_tables.write_summaries(tmp_path / "s.csv", summaries, runs[0].stream.experiment)
     first, second = rows = read(tmp_path / "s.csv")
     assert [float(row["mistake_rate"]) for row in rows] == [s.mistake_rate for s in summaries]
     assert (first["cap"], second["cap"], first["holdout_error"]) == ("", "0.5", "")
@@ -100,6 +100,6 @@ def test_the_summary_has_each_lanes_figures_and_set_up(runs, tmp_path):
 
 def test_a_files_name_stays_text_in_the_summary(tmp_path):
     (run,) = finished(labelled(tmp_path, ["a", "b"], "=é.csv"))
-    tables.write_summaries(tmp_path / "s.csv", [summarise(run)], run.stream.experiment)
+    run_tables.write_summaries(tmp_path / "s.csv", [summarise(run)], run.stream.experiment)
     assert (tmp_path / "s.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     assert read(tmp_path / "s.csv")[0]["data"] == "'=é.csv"

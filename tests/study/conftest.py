@@ -1,7 +1,7 @@
 import pytest
 
-from bmpa.learners.plugin import load_plugin
-from bmpa.study.store import RunStore
+from bmpa.learners.user.plugin import load_plugin
+from bmpa.study.run_store import RunStore
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import ttest_rel
 
 from bmpa import Experiment, Study
-from bmpa.study import tables
+from bmpa.study import study_tables
 from bmpa.study.answer import study_answer
 from bmpa.study.measures import KAPPA
 from bmpa.study.summary import BEST_ROW, rank_table, summary_table
@@ -127,5 +127,5 @@ def test_each_learner_has_one_row_with_its_mean_rank():
     assert "10.00 percentage points below that of Oldest" in answer.sentence
     assert "2 data sets and 2 budgets; Least error is ahead in 2 of these 4" in answer.remarks[0]
     assert repr(results).splitlines()[0] == answer.sentence
-    written = tables.table_text(results, ".md", results.measure)
+    written = study_tables.table_text(results, ".md", results.measure)
     assert "| Least error | 1.25 |" in written and written.endswith(f"{answer}\n")

@@ -9,7 +9,7 @@ import pytest
 from bmpa import BmpaError, Event, Experiment, Lane, Study, run_experiment, run_study, write_table
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
-from bmpa.study import charts
+from bmpa.study import chart_data
 from bmpa.study.answer import study_answer
 from bmpa.study.luck import check_luck
 from bmpa.study.measures import TURNOVER
@@ -44,11 +44,11 @@ def test_gamma_is_the_best_on_shuffles_that_are_not_scored(measure, sign, store)
         assert scored.gamma == setting.found["gamma"]
         assert loss(scored, scored.gamma) == pytest.approx(min(loss(scored, g) for g in gammas))
     assert linear.found == {}
-    labels = [series.label for series in charts.curve_plot(results, "vehicle").series]
+    labels = [series.label for series in chart_data.curve_plot(results, "vehicle").series]
     assert labels == ["Oldest", "Smallest weight", "Linear OGD"]
     bold = [
         tile.setting.params["gamma"]
-        for heat in charts.heat_maps(results, "vehicle")
+        for heat in chart_data.heat_maps(results, "vehicle")
         for tile in sorted(heat.tiles, key=lambda tile: tile.column)
         if tile.is_best
     ]
@@ -83,7 +83,7 @@ def test_a_range_of_memory_gives_each_learner_the_budget_that_fits(store):
             assert row.budget == result.params["budget"] and row.memory_bytes <= row.memory
     assert "Left out, for going over the memory: MPA" in str(study_answer(results))
     assert [row[2] for row in summary_table(results).rows] == ["2 kB"] * 3 + ["8 kB"] * 3
-    assert charts.curve_plot(results, "vehicle").x_ticks == [(2000, "2 kB"), (8000, "8 kB")]
+    assert chart_data.curve_plot(results, "vehicle").x_ticks == [(2000, "2 kB"), (8000, "8 kB")]
 
 
 def test_budgets_and_memory_take_each_others_place():
@@ -118,7 +118,7 @@ def test_turnover_counts_the_steps_at_which_a_stored_example_leaves(store):
         before = set(run.learner.support().ids.tolist())
         run.advance(1)
         replacements += bool(before - set(run.learner.support().ids.tolist()))
-    (series,) = charts.curve_plot(results, "vehicle", measure=TURNOVER).series
+    (series,) = chart_data.curve_plot(results, "vehicle", measure=TURNOVER).series
     assert replacements and series.mean.tolist() == pytest.approx([100 * replacements / 150])
 
 

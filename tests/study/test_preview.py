@@ -7,10 +7,10 @@ import pytest
 
 from bmpa.data.dataset import DataSource
 from bmpa.errors import Cancelled
-from bmpa.learners.plugin import register_plugin
-from bmpa.learners.plugin_process import RuleProcessEnded
-from bmpa.learners.plugin_rule import Rule
 from bmpa.learners.registry import LEARNERS
+from bmpa.learners.user.plugin import register_plugin
+from bmpa.learners.user.plugin_process import RuleProcessEnded
+from bmpa.learners.user.plugin_rule import Rule
 from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa.run.results import run_experiment
 from bmpa.run.stream import open_stream

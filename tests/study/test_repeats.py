@@ -9,9 +9,9 @@ from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa.run.results import run_experiment
 from bmpa.study.grid import Study
-from bmpa.study.results import rate_difference
 from bmpa.study.runner import run_study
-from bmpa.study.tables import summary_table
+from bmpa.study.study_results import rate_difference
+from bmpa.study.study_tables import summary_table
 from bmpa.study.trials import TrialPlanner
 
 IN_FILE_ORDER = Experiment("vehicle", [Lane("bmpa-o")], budget=10, order="file", limit=150)

@@ -4,7 +4,7 @@ import pytest
 
 from bmpa.data.dataset import DataSource
 from bmpa.study.estimates import estimate
-from bmpa.study.reproduction import claims, protocol
+from bmpa.study.reproduction import paper_claims, protocol
 from bmpa.study.reproduction.presets import presets
 from bmpa.study.reproduction.sets import PAPER_SETS, THESIS_SETS, find_sets
 from bmpa.study.reproduction.verdicts import (
@@ -61,13 +61,13 @@ def verdicts(tested):
 )
 def test_the_ranking_of_the_rules_is_judged(extra, expected):
     results = results_where(protocol.RULES, lambda trial: extra.get(trial.learner, 0))
-    assert verdicts(claims.rule_claims(results)) == expected
+    assert verdicts(paper_claims.rule_claims(results)) == expected
 
 
 @pytest.mark.parametrize(("bump", "expected"), [(0, HOLDS), (40, FAILS)])
 def test_the_approach_to_mpa_is_judged(bump, expected):
     results = results_where(("bmpa-o", "mpa"), lambda t: bump * (t.params.get("budget") == 50))
-    assert verdicts(claims.approach_claims(results)) == [expected]
+    assert verdicts(paper_claims.approach_claims(results)) == [expected]
 
 
 @pytest.mark.parametrize(("power", "expected"), [(3, [HOLDS, HOLDS]), (1.9, [FAILS, FAILS])])
@@ -76,14 +76,14 @@ def test_the_claims_about_time_are_judged(power, expected):
         return (trial.params["budget"] / 20) ** (power if trial.learner == "bmpa-p" else 2)
 
     results = results_where(protocol.RULES, lambda t: 50 * (t.learner == "bmpa-o"), seconds)
-    assert verdicts(claims.time_claims(results)) == expected
+    assert verdicts(paper_claims.time_claims(results)) == expected
 
 
 @pytest.mark.parametrize(("best", "expected"), [("bmpa-s", HOLDS), ("nogd", FAILS)])
 def test_the_comparison_with_rivals_is_judged(best, expected):
     learners = *protocol.UNTUNED, *protocol.TUNED, *protocol.UNBUDGETED
     results = results_where(learners, lambda trial: -20 * (trial.learner in (best, "mpa")))
-    assert verdicts(claims.rival_claims(results)) == [HOLDS, expected]
+    assert verdicts(paper_claims.rival_claims(results)) == [HOLDS, expected]
 
 
 def test_sets_are_found_under_the_names_of_their_sources(tmp_path):

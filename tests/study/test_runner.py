@@ -10,8 +10,8 @@ from bmpa.errors import BmpaError, Cancelled
 from bmpa.run.results import run_experiment
 from bmpa.study import worker_process
 from bmpa.study.executors import LocalExecutor
+from bmpa.study.run_store import RunStore
 from bmpa.study.runner import StudyRunner, run_study
-from bmpa.study.store import RunStore
 from bmpa.study.trials import TrialPlanner
 from oracles.studies import repeatable_numbers, small_study
 
@@ -143,7 +143,7 @@ def test_a_worker_ends_when_its_parent_is_killed(rule, tmp_path):
 
 SCRIPT = """
 from bmpa import Experiment, Study, load_plugin, run_study
-from bmpa.study.store import RunStore
+from bmpa.study.run_store import RunStore
 
 print("started")
 load_plugin("random.py")

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from bmpa.study import keys
+from bmpa.study.run_store import RunStore
 from bmpa.study.runner import run_study
-from bmpa.study.store import RunStore
 from bmpa.study.trials import TrialPlanner, run_trial
 from oracles.released_studies import released_studies
 from oracles.studies import small_study

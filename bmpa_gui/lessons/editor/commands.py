@@ -9,17 +9,17 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDockWidget, QWidget
 
 from bmpa.errors import BmpaError, error_message
-from bmpa.lessons.catalogue import shipped_lessons
 from bmpa.lessons.drafts import first_gap, with_gaps_filled, with_words_of
+from bmpa.lessons.finding import shipped_lessons
 from bmpa.lessons.lesson import Lesson, Mark, Page
-from bmpa.lessons.reading import why_unseen
-from bmpa.lessons.writing import save_lesson
+from bmpa.lessons.lesson_reader import why_unseen
+from bmpa.lessons.lesson_writer import save_lesson
 from bmpa.run.experiment import LARGEST_STEP, Experiment
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.lessons.editor.draft_keeper import DraftKeeper
 from bmpa_gui.lessons.editor.pane import EditorPane
 from bmpa_gui.lessons.file_names import LESSON_FILTER, suggested_path
-from bmpa_gui.lessons.loading import prepare_lesson
+from bmpa_gui.lessons.lesson_loading import prepare_lesson
 from bmpa_gui.lessons.window_setup import StudyTab, capture_page, show_view
 from bmpa_gui.state.task import Task
 from bmpa_gui.widgets.basic import ask

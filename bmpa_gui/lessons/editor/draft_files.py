@@ -9,7 +9,7 @@ from PySide6.QtCore import QLockFile
 
 from bmpa.lessons.drafts import with_gaps_filled
 from bmpa.lessons.lesson import Lesson
-from bmpa.lessons.writing import save_lesson
+from bmpa.lessons.lesson_writer import save_lesson
 
 _NAME_DIGITS = 8
 

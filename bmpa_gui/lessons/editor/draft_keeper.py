@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QMenu
 from bmpa.errors import BmpaError, error_message
 from bmpa.lessons.drafts import with_gaps_reopened
 from bmpa.lessons.lesson import Lesson
-from bmpa.lessons.reading import read_lesson
+from bmpa.lessons.lesson_reader import read_lesson
+from bmpa_gui.charts.chart_registry import chart_names
 from bmpa_gui.lessons.editor.draft_files import DraftFile, abandoned_drafts
 from bmpa_gui.widgets.banner import Banner
 from bmpa_gui.widgets.basic import literal
-from bmpa_gui.widgets.chart_registry import chart_names
 from bmpa_gui.widgets.page_window import PageWindow
 
 _WRITING_DELAY = 1000  # milliseconds from an edit to the writing of the draft

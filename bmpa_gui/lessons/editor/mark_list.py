@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QComboBox, QInputDialog, QLineEdit, QMenu, QPushBu
 from bmpa.lessons.lesson import LANE_HEADER, STEP_STAGES, Mark, MarkTime, Page
 from bmpa.lessons.sandbox_pages import SANDBOX_CHARTS
 from bmpa.run.experiment import LARGEST_STEP
+from bmpa_gui.charts.chart_registry import chart_specs
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.lane_titles import lane_titles
 from bmpa_gui.widgets.basic import Button, column, label, literal, row
-from bmpa_gui.widgets.chart_registry import chart_specs
 
 _TIME_TITLES = {"always": "Always", "text": "With the text", "explanation": "With the explanation"}
 _LONGEST_LABEL = 40  # characters

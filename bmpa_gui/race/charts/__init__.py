@@ -1,14 +1,8 @@
 """This package holds the charts of the Race page, one in each module, and registers them."""
 
-from bmpa_gui.race.charts import (
-    confusion,
-    importance,
-    membership,
-    mistakes,
-    playable_model,
-    projection_error,
-)
-from bmpa_gui.widgets.chart_registry import register_chart
+from bmpa_gui.charts.chart_registry import register_chart
+from bmpa_gui.race.charts import confusion, importance, membership, mistakes, projection_error
+from bmpa_gui.race.you_choose import playable_model
 
 register_chart(mistakes.CHART)
 register_chart(playable_model.CHART)

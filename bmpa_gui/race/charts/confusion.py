@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QFontMetrics, QPainter
 
-from bmpa.playback.frame_builder import MOST_CONFUSED_CLASSES
-from bmpa.playback.frames import Frame
+from bmpa.pictures.frame_builder import MOST_CONFUSED_CLASSES
+from bmpa.pictures.frames import Frame
 from bmpa.types import Ints
 from bmpa.units import percent
+from bmpa_gui.charts.chart import TICK_SIZE, Chart, Ticks, count_text
+from bmpa_gui.charts.chart_page import PictureSpec
+from bmpa_gui.charts.chart_registry import ChartSpec
+from bmpa_gui.charts.lane_chart import LaneChartData
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import TICK_SIZE, Chart, Ticks, count_text
-from bmpa_gui.widgets.chart_page import PictureSpec
-from bmpa_gui.widgets.chart_registry import ChartSpec
-from bmpa_gui.widgets.lane_chart import LaneChartData
 from bmpa_gui.widgets.theme import faded, theme
 
 _TITLE = "Confusion matrix"

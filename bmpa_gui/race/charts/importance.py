@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QPainter
 
-from bmpa.playback.frames import Frame
+from bmpa.pictures.frames import Frame
 from bmpa.types import Floats
+from bmpa_gui.charts.chart import TICK_SIZE, Chart, round_ticks
+from bmpa_gui.charts.chart_page import PictureSpec
+from bmpa_gui.charts.chart_registry import ChartSpec
+from bmpa_gui.charts.lane_chart import LaneChartData
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import TICK_SIZE, Chart, round_ticks
-from bmpa_gui.widgets.chart_page import PictureSpec
-from bmpa_gui.widgets.chart_registry import ChartSpec
-from bmpa_gui.widgets.lane_chart import LaneChartData
 from bmpa_gui.widgets.theme import faded, theme
 
 _NAME = "importance"

@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from bmpa.playback.frames import Frame, LaneFrame, Membership
+from bmpa.pictures.frames import Frame, LaneFrame, Membership
 from bmpa.types import Ints
+from bmpa_gui.charts.chart import TICK_SIZE, bottom_axis_height, count_text
+from bmpa_gui.charts.chart_page import PictureSpec
+from bmpa_gui.charts.chart_registry import ChartSpec
+from bmpa_gui.charts.lane_chart import LaneChartData
 from bmpa_gui.race.option_chips import OptionChips
 from bmpa_gui.race.time_chart import NOT_REACHED, X_TITLE, TimeChart
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import TICK_SIZE, bottom_axis_height, count_text
-from bmpa_gui.widgets.chart_page import PictureSpec
-from bmpa_gui.widgets.chart_registry import ChartSpec
-from bmpa_gui.widgets.lane_chart import LaneChartData
 from bmpa_gui.widgets.theme import faded, theme
 
 _TITLE = "Who is stored"

@@ -6,11 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from bmpa.learners.registry import REFERENCE_LEARNER
-from bmpa.playback.curves import rate_curves, sampled_steps, window_for
-from bmpa.playback.frames import Curve, Frame
-from bmpa.playback.score_curves import is_score, recalled_class
+from bmpa.pictures.curves import rate_curves, sampled_steps, window_for
+from bmpa.pictures.frames import Curve, Frame
+from bmpa.pictures.score_curves import is_score, recalled_class
 from bmpa.run.experiment import Lane
 from bmpa.types import Floats, Ints
+from bmpa_gui.charts.chart import Span, Ticks, round_ticks
+from bmpa_gui.charts.chart_page import PictureSpec
+from bmpa_gui.charts.chart_registry import ChartSpec
 from bmpa_gui.race.curve_chart import (
     CurveChart,
     NamedCurve,
@@ -25,9 +28,6 @@ from bmpa_gui.race.metric_texts import metric_text, metric_word
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.lane_titles import lane_title
 from bmpa_gui.state.view import SCORES
-from bmpa_gui.widgets.chart import Span, Ticks, round_ticks
-from bmpa_gui.widgets.chart_page import PictureSpec
-from bmpa_gui.widgets.chart_registry import ChartSpec
 
 _MAJORITY = "Majority guess"
 _NO_CHANGE = "No-change guess"

@@ -6,18 +6,18 @@ from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QGuiApplication, QMouseEvent, QPainter
 
 from bmpa.learners.params import MEMORY
-from bmpa.playback.class_colours import class_colour
-from bmpa.playback.data_map import Box
-from bmpa.playback.frames import Frame
+from bmpa.pictures.class_colours import class_colour
+from bmpa.pictures.data_map import Box
+from bmpa.pictures.frames import Frame
 from bmpa.units import byte_size, since
+from bmpa_gui.charts.chart_page import PictureSpec
+from bmpa_gui.charts.chart_registry import ChartSpec
+from bmpa_gui.charts.lane_chart import LaneChartData
+from bmpa_gui.charts.legend import ClassLegend
+from bmpa_gui.charts.model_chart import MAP_KINDS, ModelChart
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.basic import Throttle
-from bmpa_gui.widgets.chart_page import PictureSpec
-from bmpa_gui.widgets.chart_registry import ChartSpec
-from bmpa_gui.widgets.lane_chart import LaneChartData
-from bmpa_gui.widgets.legend import ClassLegend
-from bmpa_gui.widgets.model_chart import MAP_KINDS, ModelChart
 from bmpa_gui.widgets.theme import theme
 
 _TITLE = "The model"

@@ -6,8 +6,11 @@ import numpy as np
 from PySide6.QtGui import QPainter
 
 from bmpa.learners.registry import LEARNERS
-from bmpa.playback.frames import Curve, Frame, LaneFrame
+from bmpa.pictures.frames import Curve, Frame, LaneFrame
 from bmpa.types import Floats
+from bmpa_gui.charts.chart import Span, Ticks, count_text, round_ticks
+from bmpa_gui.charts.chart_page import PictureSpec
+from bmpa_gui.charts.chart_registry import ChartSpec
 from bmpa_gui.race.curve_chart import (
     CurveChart,
     NamedCurve,
@@ -20,9 +23,6 @@ from bmpa_gui.race.curve_chart import (
 from bmpa_gui.race.option_chips import OptionChips
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.chart import Span, Ticks, count_text, round_ticks
-from bmpa_gui.widgets.chart_page import PictureSpec
-from bmpa_gui.widgets.chart_registry import ChartSpec
 from bmpa_gui.widgets.theme import faded, theme
 
 _TITLE = "Projection error"

@@ -11,14 +11,7 @@ from bmpa.cli.standard_streams import discard_output, is_closed_pipe, prepare_st
 from bmpa.errors import BmpaError
 
 # The first line of each module's docstring is its command's help text.
-_COMMANDS = {
-    "run": "run",
-    "predict": "predict",
-    "study": "study",
-    "reproduce": "reproduce",
-    "list": "listing",
-    "inspect": "inspect",
-}
+_COMMANDS = ("run", "predict", "study", "reproduce", "list", "inspect")
 
 
 class Parser(argparse.ArgumentParser):
@@ -36,8 +29,8 @@ def _parser() -> Parser:
     parser = Parser(prog="bmpa", description="Online kernel learning on a memory budget.")
     parser.add_argument("--version", action="version", version=metadata.version("bmpa-studio"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, file in _COMMANDS.items():
-        module = import_module(f"bmpa.cli.{file}")
+    for name in _COMMANDS:
+        module = import_module(f"bmpa.cli.{name}_command")
         summary = str(module.__doc__).splitlines()[0]
         command = commands.add_parser(name, help=summary, description=summary)
         module.add_arguments(command)

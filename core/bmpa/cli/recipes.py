@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from bmpa.data.dataset import DRAWING, DataSource
 from bmpa.errors import BmpaError
-from bmpa.learners.black_box.sources import refuse_objects
 from bmpa.learners.registry import spec_of
+from bmpa.learners.user.user_models import refuse_objects
 from bmpa.run.experiment import Experiment, Lane, is_file
 from bmpa.study.grid import SHARED_NAMES, Study, range_text
 from bmpa.study.measures import MISTAKE_RATE

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from bmpa.cli.reading import add_reading_flags, reading_from
+from bmpa.cli.reader_flags import add_reading_flags, reading_from
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DataSource
 from bmpa.data.scaling import SCALINGS
@@ -56,7 +56,7 @@ def load_plugins(files: Sequence[str] | None) -> list[str]:
 
     Their code runs only in child processes, never in this one.
     """
-    from bmpa.learners.plugin import register_plugin
+    from bmpa.learners.user.plugin import register_plugin
 
     return [register_plugin(file).name for file in files or ()]
 

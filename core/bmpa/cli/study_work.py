@@ -14,8 +14,8 @@ from bmpa.run.experiment import Experiment
 from bmpa.study.executors import LocalExecutor, TrialExecutor
 from bmpa.study.grid import Study
 from bmpa.study.measures import MISTAKE_RATE
+from bmpa.study.run_store import RunStore
 from bmpa.study.runner import StudyPlanner, StudyRunner, time_left_text
-from bmpa.study.store import RunStore
 
 
 def add_worker_flags(parser: argparse.ArgumentParser) -> None:

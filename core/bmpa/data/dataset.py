@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bmpa.data.catalogue import CATALOGUE
-from bmpa.data.report import ImportReport
+from bmpa.data.import_report import ImportReport
 from bmpa.errors import BmpaError, check_type, type_name
 from bmpa.types import Floats, Ints, Value
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from bmpa.data import limits
+from bmpa.data.import_report import AS_ASKED, EMPTY, ColumnUse
 from bmpa.data.leaving_out import FEW_VALUES, IDENTIFIER_NAME, reason_to_leave_out, repeats_label
 from bmpa.data.readers.cells import as_numbers, as_text, is_word
 from bmpa.data.readers.table import Column, FileTable, ReadState, look_up, text_column
-from bmpa.data.report import AS_ASKED, EMPTY, ColumnUse
 from bmpa.data.wording import counted, quoted
 from bmpa.errors import BmpaError
 from bmpa.types import Bools, Floats

@@ -7,11 +7,11 @@ import numpy as np
 
 from bmpa.data import features, matching
 from bmpa.data.dataset import Dataset, ReadOptions
+from bmpa.data.import_report import ColumnUse, ImportReport
 from bmpa.data.importing import labelled_rows, naming_the_file, notes_on_missing, read_file
 from bmpa.data.labels import choose_label
 from bmpa.data.readers.cells import as_text
 from bmpa.data.readers.table import Column, FileTable, ReadState, look_up
-from bmpa.data.report import ColumnUse, ImportReport
 from bmpa.data.wording import listed, quoted
 from bmpa.errors import BmpaError
 from bmpa.types import Floats, Progress

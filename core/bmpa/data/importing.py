@@ -11,11 +11,7 @@ import numpy as np
 from bmpa.data import features
 from bmpa.data.dataset import Dataset, ReadOptions
 from bmpa.data.defaults import with_defaults
-from bmpa.data.labels import choose_label, read_classes
-from bmpa.data.readers.formats import read_content
-from bmpa.data.readers.table import Column, FileTable, ReadState, pick, rows_of
-from bmpa.data.readers.unpack import read_bytes
-from bmpa.data.report import (
+from bmpa.data.import_report import (
     AS_ASKED,
     EMPTY,
     ENCODING_TITLES,
@@ -25,6 +21,10 @@ from bmpa.data.report import (
     UnreadableFile,
     preview_columns,
 )
+from bmpa.data.labels import choose_label, read_classes
+from bmpa.data.readers.detection import read_content
+from bmpa.data.readers.table import Column, FileTable, ReadState, pick, rows_of
+from bmpa.data.readers.unpack import read_bytes
 from bmpa.data.wording import MOST_NAMES, counted, listed, quoted
 from bmpa.errors import BmpaError
 from bmpa.types import Bools, Progress

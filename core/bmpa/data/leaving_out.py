@@ -9,8 +9,8 @@ import re
 import numpy as np
 
 from bmpa.data import limits
+from bmpa.data.import_report import EMPTY
 from bmpa.data.readers.table import Column, FileTable
-from bmpa.data.report import EMPTY
 from bmpa.types import Floats
 
 IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid)|id[ _.-].*|unnamed: \d+)|.*[a-z]I[dD]")

@@ -8,9 +8,9 @@ import numpy as np
 
 from bmpa.data import features
 from bmpa.data.dataset import Dataset
+from bmpa.data.import_report import ColumnUse, uses_by_position
 from bmpa.data.readers.cells import MISSING_TEXTS, as_text, is_number, parse_number
 from bmpa.data.readers.table import Column, FileTable, ReadState, look_up
-from bmpa.data.report import ColumnUse, uses_by_position
 from bmpa.data.wording import counted, listed, quoted
 from bmpa.errors import BmpaError
 

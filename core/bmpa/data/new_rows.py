@@ -8,10 +8,10 @@ import numpy as np
 from bmpa.data import features, loading, matching
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DataSource, ReadOptions
+from bmpa.data.import_report import ColumnUse
 from bmpa.data.importing import naming_the_file, notes_on_missing, read_file
 from bmpa.data.python_data import feature_table
 from bmpa.data.readers.table import Column, FileTable, ReadState
-from bmpa.data.report import ColumnUse
 from bmpa.data.wording import listed, quoted
 from bmpa.errors import BmpaError, within
 from bmpa.types import Floats

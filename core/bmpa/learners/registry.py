@@ -6,7 +6,7 @@ from importlib import import_module
 from bmpa.errors import BmpaError
 from bmpa.learners import by_hand
 from bmpa.learners.base import LearnerSpec
-from bmpa.learners.black_box import river
+from bmpa.learners.user import river_models
 
 _FILES = (
     "bmpa",
@@ -42,8 +42,8 @@ def spec_of(name: str) -> LearnerSpec:
     """
     if name in LEARNERS:
         return LEARNERS[name]
-    if name.startswith(river.PREFIX):
-        return LEARNERS.setdefault(name, river.river_spec(name))
+    if name.startswith(river_models.PREFIX):
+        return LEARNERS.setdefault(name, river_models.river_spec(name))
     near = difflib.get_close_matches(name.lower(), LEARNERS, 1)
     hint = f"did you mean {near[0]}?" if near else "`bmpa list` names them all"
     raise BmpaError(f"there is no learner {name!r}; {hint}")

@@ -11,11 +11,11 @@ from msgspec import Struct
 
 from bmpa.errors import within
 from bmpa.files import replacing
+from bmpa.formats.experiment_json import experiment_from_json, experiment_to_json
+from bmpa.json_files import read_json
 from bmpa.lessons.lesson import Lesson
 from bmpa.run.experiment import Experiment, StepNumber
-from bmpa.run.experiment_json import experiment_from_json, experiment_to_json
-from bmpa.run.storage import read_json
-from bmpa.run.validation import validate
+from bmpa.validation import validate
 
 _FORMAT = "bmpa-answers"
 _VERSION = 1

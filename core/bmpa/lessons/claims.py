@@ -9,9 +9,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from bmpa.errors import BmpaError
+from bmpa.lessons.claim_measures import MEASURES
 from bmpa.lessons.comparisons import Comparison, Term
 from bmpa.lessons.lesson import Claim, Lesson, Page
-from bmpa.lessons.measures import MEASURES
 from bmpa.lessons.sandbox_pages import SANDBOX_MEASURES, measure_sandbox
 from bmpa.run.experiment import Experiment
 from bmpa.run.run import Run
@@ -47,7 +47,7 @@ def check_claims(
     With a `seed`, the experiments run on that one, and claims about one particular example are
     skipped. If a lane uses a plugin, the experiments run in a child process.
     """
-    from bmpa.learners.plugin import call_isolated
+    from bmpa.learners.user.plugin import call_isolated
 
     experiments = [page.experiment for page in lesson.pages]
     for page in lesson.pages:

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from bmpa.errors import BmpaError
-from bmpa.lessons.measures import MEASURES
+from bmpa.lessons.claim_measures import MEASURES
 from bmpa.lessons.sandbox_pages import SANDBOX_MEASURES
 
 _NUMBER = r"[0-9]{1,12}(?:\.[0-9]{1,12})?"

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from bmpa.lessons.lesson import Lesson, Page
-from bmpa.lessons.reading import why_unseen
+from bmpa.lessons.lesson_reader import why_unseen
 
 _Field = Literal["title", "text", "choices", "explanation"]
 _GAP = "…"  # stands in for missing text, so that an unfinished lesson is still a valid file

@@ -10,7 +10,7 @@ from bmpa.files import replacing
 from bmpa.lessons.answers import PageAnswer
 from bmpa.lessons.lesson import Lesson, Page
 from bmpa.lessons.markup import markup_to_html
-from bmpa.run.storage import StrPath
+from bmpa.types import StrPath
 
 # With this policy a browser runs no script, and loads nothing from outside the file.
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

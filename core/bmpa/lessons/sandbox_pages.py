@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import UNSET, UnsetType
 
 from bmpa.errors import BmpaError, within
-from bmpa.learners.sandbox import Sandbox, SandboxOutcome, work_out
-from bmpa.run.sandbox_json import SandboxChangesSchema, changed_sandbox, sandbox_fields
+from bmpa.explain.sandbox import Sandbox, SandboxOutcome, work_out
+from bmpa.formats.sandbox_json import SandboxChangesSchema, changed_sandbox, sandbox_fields
 
 # These are the charts that a mark can name, each with its words in the lesson editor.
 SANDBOX_CHARTS = {

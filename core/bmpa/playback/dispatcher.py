@@ -7,13 +7,13 @@ import math
 from collections.abc import Callable, Sequence
 
 from bmpa.data.advice import warnings_for
-from bmpa.playback.curves import axis_end_for, baseline_curves
-from bmpa.playback.data_map import DataMap
-from bmpa.playback.frames import Frame, Move, News, RenderOptions, Request
+from bmpa.pictures.curves import axis_end_for, baseline_curves
+from bmpa.pictures.data_map import DataMap
+from bmpa.pictures.frames import Frame, Move, News, RenderOptions, Request
+from bmpa.playback.landmarks import LANDMARKS, find_landmark
 from bmpa.playback.lane_pool import LanePool
 from bmpa.playback.lane_worker import Clock, LaneWorker
 from bmpa.run.experiment import Experiment
-from bmpa.run.landmarks import LANDMARKS, find_landmark
 from bmpa.run.run import steps_in
 from bmpa.types import Progress
 

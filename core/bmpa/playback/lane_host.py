@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from bmpa.errors import Cancelled
 from bmpa.learners.base import LearnerSpec
-from bmpa.learners.plugin import start_process
-from bmpa.learners.plugin_child import ChildState
-from bmpa.learners.plugin_process import RuleProcess
 from bmpa.learners.precompiling import wait_for_opening_learners
+from bmpa.learners.user.plugin import start_process
+from bmpa.learners.user.plugin_child import ChildState
+from bmpa.learners.user.plugin_process import RuleProcess
+from bmpa.pictures.data_map import DataMap
+from bmpa.pictures.frames import LaneFrame, RenderOptions
 from bmpa.playback.compile_order import CompileOrder
-from bmpa.playback.data_map import DataMap
-from bmpa.playback.frames import LaneFrame, RenderOptions
 from bmpa.playback.lane_runner import LaneRunner, LaneSetup, RunnerStatus
 from bmpa.run.trace import Trace, TraceSection
 

@@ -6,8 +6,8 @@ from itertools import zip_longest
 from bmpa.errors import BmpaError, error_message
 from bmpa.learners.base import LearnerSpec
 from bmpa.learners.registry import LEARNERS, REFERENCE_LEARNER
-from bmpa.playback.data_map import DataMap
-from bmpa.playback.frames import Request
+from bmpa.pictures.data_map import DataMap
+from bmpa.pictures.frames import Request
 from bmpa.playback.lane_host import LaneHost, SharedPast
 from bmpa.playback.lane_worker import Clock, LaneWorker
 from bmpa.run.experiment import LARGEST_STEP, Experiment, Lane, LanePlan

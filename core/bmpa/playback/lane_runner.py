@@ -4,9 +4,9 @@ import time
 from typing import NamedTuple, TypeVar
 
 from bmpa.errors import BmpaError
-from bmpa.playback.data_map import DataMap
-from bmpa.playback.frame_builder import FrameBuilder
-from bmpa.playback.frames import LaneFrame, RenderOptions
+from bmpa.pictures.data_map import DataMap
+from bmpa.pictures.frame_builder import FrameBuilder
+from bmpa.pictures.frames import LaneFrame, RenderOptions
 from bmpa.playback.questions import LaneContext, Question
 from bmpa.run.experiment import LanePlan
 from bmpa.run.run import Run

@@ -9,10 +9,10 @@ from functools import partial
 from typing import Any, TypeVar
 
 from bmpa.errors import BmpaError, error_message
-from bmpa.learners.plugin_process import RuleProcessEnded
 from bmpa.learners.registry import LEARNERS
-from bmpa.playback.data_map import DataMap
-from bmpa.playback.frames import LaneFrame, LaneState, RenderOptions
+from bmpa.learners.user.plugin_process import RuleProcessEnded
+from bmpa.pictures.data_map import DataMap
+from bmpa.pictures.frames import LaneFrame, LaneState, RenderOptions
 from bmpa.playback.lane_host import LaneHost, SharedPast
 from bmpa.playback.lane_runner import JOB_SECONDS, LaneRunner, LaneSetup, RunnerStatus
 from bmpa.playback.questions import Question

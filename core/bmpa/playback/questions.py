@@ -9,12 +9,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from bmpa.playback.data_map import DataMap
-from bmpa.playback.step_images import StepDrawer, StepImages, StepView
+from bmpa.explain.weight_history import WeightHistory, WeightSeries
+from bmpa.pictures.data_map import DataMap
+from bmpa.pictures.step_images import StepDrawer, StepImages, StepView
 from bmpa.run.results import Summary, summarise
 from bmpa.run.run import Run
 from bmpa.run.trained_model import TrainedModel, trained_model
-from bmpa.run.weight_history import WeightHistory, WeightSeries
 
 T = TypeVar("T")
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bmpa.explain.rounds import over_budget_model
 from bmpa.learners.budget_learner import BudgetedPaLearner
-from bmpa.playback.bumps import Bumps, bumps_of, line_grid
-from bmpa.playback.data_map import Box
-from bmpa.playback.model_image import grid_points, region_box, region_image
+from bmpa.pictures.bumps import Bumps, bumps_of, line_grid
+from bmpa.pictures.data_map import Box
+from bmpa.pictures.model_image import grid_points, region_box, region_image
 from bmpa.playback.questions import LaneContext
-from bmpa.run.rounds import over_budget_model
 from bmpa.types import Floats, Ints
 
 _GRID = (88, 52)  # points at which the change in scores is measured in the plane

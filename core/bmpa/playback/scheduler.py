@@ -10,8 +10,8 @@ from typing import TypeVar
 
 from bmpa.errors import BmpaError, Cancelled, error_message
 from bmpa.learners.base import LearnerSpec
+from bmpa.pictures.frames import Failure, News, Request
 from bmpa.playback.dispatcher import TICK_SECONDS, Dispatcher
-from bmpa.playback.frames import Failure, News, Request
 from bmpa.playback.lane_host import LaneHost, ProcessHost, ThreadHost
 from bmpa.playback.lane_pool import LanePool
 from bmpa.playback.lane_worker import LANE_GONE

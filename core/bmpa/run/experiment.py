@@ -14,11 +14,11 @@ from bmpa.data.dataset import DRAWING, Dataset, DataSource
 from bmpa.data.defaults import default_gamma
 from bmpa.data.scaling import SCALINGS
 from bmpa.errors import BmpaError, check_type
-from bmpa.learners.black_box.sources import register_model
 from bmpa.learners.params import BUDGET, GAMMA, KERNEL, MEMORY
 from bmpa.learners.registry import DEFAULT_LEARNER, LEARNERS, spec_of
-from bmpa.run.validation import validate
+from bmpa.learners.user.user_models import register_model
 from bmpa.types import Value
+from bmpa.validation import validate
 
 ORDERS = {
     "file": "The examples arrive as they were stored or made.",

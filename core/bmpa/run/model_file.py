@@ -12,11 +12,11 @@ from bmpa.data import limits
 from bmpa.data.scaling import SCALINGS
 from bmpa.data.wording import counted
 from bmpa.errors import BmpaError, within
+from bmpa.json_files import read_json
 from bmpa.learners.operations.kernels import KERNEL_NAMES
 from bmpa.learners.predictor import FOURIER
-from bmpa.run.storage import StrPath, read_json
-from bmpa.run.validation import validate
-from bmpa.types import Value
+from bmpa.types import StrPath, Value
+from bmpa.validation import validate
 
 FORMAT = "bmpa-model"
 VERSION = 1

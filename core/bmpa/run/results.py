@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bmpa.errors import check_type
-from bmpa.learners.plugin import call_isolated
+from bmpa.learners.user.plugin import call_isolated
 from bmpa.run.experiment import Experiment, LanePlan
 from bmpa.run.run import Run
 from bmpa.run.scores import count_classes

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from bmpa.data.import_report import ColumnUse
 from bmpa.data.matching import filled_uses
-from bmpa.data.report import ColumnUse
 from bmpa.data.scaling import Scaling
 from bmpa.errors import BmpaError, check_path
 from bmpa.files import replacing
@@ -23,8 +23,7 @@ from bmpa.run.model_file import (
     write_model,
 )
 from bmpa.run.run import Run
-from bmpa.run.storage import StrPath
-from bmpa.types import Floats, Ints, Value
+from bmpa.types import Floats, Ints, StrPath, Value
 
 
 @dataclass(frozen=True, eq=False)

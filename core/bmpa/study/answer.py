@@ -14,7 +14,7 @@ from statistics import fmean
 from bmpa.data.wording import counted
 from bmpa.study.estimates import Estimate, find_lead, paired_difference, without_too_large
 from bmpa.study.measures import BALANCED_ACCURACY, MISTAKE_RATE, Measure
-from bmpa.study.results import Setting, StudyResults
+from bmpa.study.study_results import Setting, StudyResults
 
 Contenders = dict[str, list[Setting]]  # the settings of each, by its label
 Losses = dict[str, Mapping[int, float]]  # each contender's, by the number of the shuffle

@@ -16,8 +16,8 @@ import numpy as np
 
 from bmpa.errors import BmpaError
 from bmpa.learners.operations.kernels import kernel_from
-from bmpa.learners.plugin import call_isolated
 from bmpa.learners.registry import LEARNERS
+from bmpa.learners.user.plugin import call_isolated
 from bmpa.run.experiment import LanePlan
 from bmpa.run.run import Run
 from bmpa.run.stream import Stream

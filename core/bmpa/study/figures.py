@@ -1,4 +1,4 @@
-"""This module draws the charts of charts.py into files, with matplotlib and without a window."""
+"""The charts of chart_data.py as files, drawn with matplotlib and without a window."""
 
 import io
 import math
@@ -23,10 +23,10 @@ from matplotlib.ticker import NullLocator
 from bmpa.errors import BmpaError
 from bmpa.files import replacing
 from bmpa.palette import LANE_COLOURS, LANE_MARKERS
-from bmpa.study import charts
-from bmpa.study.charts import HeatMap, RatePlot, RateSeries, SeriesKind, SeriesStyle
+from bmpa.study import chart_data
+from bmpa.study.chart_data import HeatMap, RatePlot, RateSeries, SeriesKind, SeriesStyle
 from bmpa.study.measures import Measure
-from bmpa.study.results import StudyResults
+from bmpa.study.study_results import StudyResults
 
 VIEWS = ("curves", "time", "memory", "heat")
 FIGURE_SUFFIXES = (".png", ".svg", ".pdf")
@@ -111,7 +111,7 @@ def view_figure(
     if view == "curves":
         return curves_figure(results, x_name, measure)
     cost = "seconds" if view == "time" else "memory_bytes"
-    plots = {data: charts.cost_plot(results, data, cost, measure) for data in results.data}
+    plots = {data: chart_data.cost_plot(results, data, cost, measure) for data in results.data}
     return _rate_figure(plots)
 
 
@@ -121,9 +121,9 @@ def curves_figure(
     measure: Measure | None = None,
     one_curve_each: bool = False,
 ) -> Figure:
-    """Return the figure of charts.curve_plot, with a panel for each data set."""
+    """Return the figure of chart_data.curve_plot, with a panel for each data set."""
     plots = {
-        data: charts.curve_plot(results, data, x_name, measure, one_curve_each)
+        data: chart_data.curve_plot(results, data, x_name, measure, one_curve_each)
         for data in results.data
     }
     return _rate_figure(plots)
@@ -214,7 +214,9 @@ def _draw_series(axes: Axes, series: RateSeries, band_opacity: float) -> Line2D:
 def _heat_figure(results: StudyResults, measure: Measure | None) -> Figure | None:
     measure = measure or results.measure
     maps = [
-        (data, heat) for data in results.data for heat in charts.heat_maps(results, data, measure)
+        (data, heat)
+        for data in results.data
+        for heat in chart_data.heat_maps(results, data, measure)
     ]
     if not maps:
         return None
@@ -247,4 +249,4 @@ def _draw_heat_map(axes: Axes, heat: HeatMap) -> None:
     axes.grid(False)
     set_ticks(axes.xaxis, list(enumerate(heat.columns)))
     set_ticks(axes.yaxis, list(enumerate(heat.rows)))
-    axes.set(xlabel=heat.columns_title, ylabel=charts.HEAT_ROWS_TITLE)
+    axes.set(xlabel=heat.columns_title, ylabel=chart_data.HEAT_ROWS_TITLE)

@@ -16,7 +16,7 @@ import numpy as np
 from bmpa.data import loading
 from bmpa.data.dataset import Dataset
 from bmpa.run.experiment import Experiment
-from bmpa.sources import digest_of_sources
+from bmpa.source_digest import digest_of_sources
 from bmpa.types import Value
 
 # The code_digest() of each earlier release whose runs give the same numbers as this code.

@@ -10,8 +10,8 @@ from functools import partial
 
 from bmpa.data.dataset import Dataset
 from bmpa.errors import BmpaError
-from bmpa.learners.plugin import call_isolated
 from bmpa.learners.registry import spec_of
+from bmpa.learners.user.plugin import call_isolated
 from bmpa.run.experiment import LARGEST_SEED, Experiment
 from bmpa.run.run import Run
 from bmpa.run.stream import Stream, open_stream

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from bmpa.errors import BmpaError
-from bmpa.run.tables import recall_column
+from bmpa.formats.run_tables import recall_column
 
 
 @dataclass(frozen=True)

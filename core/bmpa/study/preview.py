@@ -12,8 +12,8 @@ from functools import partial
 from typing import NamedTuple
 
 from bmpa.errors import BmpaError
-from bmpa.learners.plugin import call_isolated
 from bmpa.learners.registry import spec_of
+from bmpa.learners.user.plugin import call_isolated
 from bmpa.run.experiment import Experiment, LanePlan
 from bmpa.run.memory import fitted_to_memory
 from bmpa.run.run import Run

@@ -11,8 +11,8 @@ from bmpa.errors import BmpaError, check_type
 from bmpa.study.executors import LocalExecutor, TrialExecutor
 from bmpa.study.grid import Study
 from bmpa.study.measures import HOLDOUT_ERROR, MISTAKE_RATE
-from bmpa.study.results import StudyResults
-from bmpa.study.store import RunStore
+from bmpa.study.run_store import RunStore
+from bmpa.study.study_results import StudyResults
 from bmpa.study.trials import Outcome, RunMetrics, Trial, TrialPlanner
 from bmpa.study.tuning import GammaSearch
 from bmpa.types import Progress

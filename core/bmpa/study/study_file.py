@@ -12,13 +12,14 @@ from msgspec import Struct
 
 from bmpa.errors import within
 from bmpa.files import replacing
-from bmpa.learners.black_box.sources import refuse_objects
+from bmpa.formats.experiment_file import STUDY_FORMAT
+from bmpa.formats.experiment_json import PathSchema, path_from_json, path_to_json
+from bmpa.formats.session_file import SavedStudy, StudySchema, study_from_json, study_to_json
+from bmpa.json_files import json_text, read_json
 from bmpa.learners.registry import LEARNERS
-from bmpa.run import storage
-from bmpa.run.experiment_json import PathSchema, path_from_json, path_to_json
-from bmpa.run.session import SavedStudy, StudySchema, study_from_json, study_to_json
-from bmpa.run.storage import STUDY_FORMAT, StrPath
-from bmpa.run.validation import validate
+from bmpa.learners.user.user_models import refuse_objects
+from bmpa.types import StrPath
+from bmpa.validation import validate
 
 STUDY_VERSION = 1
 STUDY_SUFFIX = ".bmpa-study.json"
@@ -58,12 +59,12 @@ def save_study(study: SavedStudy, path: StrPath) -> None:
         "plugins": {name: path_to_json(file, folder) for name, file in plugins.items()},
     }
     with replacing(path) as draft:
-        draft.write_text(storage.json_text(content) + "\n", encoding="utf-8")
+        draft.write_text(json_text(content) + "\n", encoding="utf-8")
 
 
 def open_study(path: StrPath) -> StudyDocument:
     """Return what a study's file holds, or raise a BmpaError that names the wrong field."""
-    content = storage.read_json(path, STUDY_FORMAT, STUDY_VERSION)
+    content = read_json(path, STUDY_FORMAT, STUDY_VERSION)
     folder = Path(path).expanduser().absolute().parent
     with within(Path(path).name):
         stored = validate(content, _StudyFileSchema, "the file")

@@ -11,7 +11,7 @@ from bmpa.errors import BmpaError
 from bmpa.study.answer import contenders_of
 from bmpa.study.estimates import Estimate
 from bmpa.study.measures import GENERAL_SCORES, HOLDOUT_ERROR, MISTAKE_RATE, Measure
-from bmpa.study.results import Setting, StudyResults, difference, param_symbol
+from bmpa.study.study_results import Setting, StudyResults, difference, param_symbol
 from bmpa.units import byte_size, duration
 
 REFERENCE = "reference"  # stands in the difference column of the row that others are compared with

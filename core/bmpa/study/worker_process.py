@@ -19,9 +19,9 @@ from typing import Any
 
 from bmpa.data.dataset import Dataset
 from bmpa.errors import Cancelled
-from bmpa.learners.plugin_process import LOAD_SECONDS
 from bmpa.learners.registry import LEARNERS
-from bmpa.learners.user_code import UserCode
+from bmpa.learners.user.plugin_process import LOAD_SECONDS
+from bmpa.learners.user.user_code import UserCode
 from bmpa.run.experiment import Experiment
 from bmpa.study.trials import Outcome, Trial, failure_reason, run_trial
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from bmpa.data import limits
+from bmpa.data.import_report import PREVIEW_ROWS, SEPARATORS, preview_columns
 from bmpa.data.readers import known_head, orange
 from bmpa.data.readers.cells import decimal_mark, is_number, is_word
 from bmpa.data.readers.head import COMMENT_MARKS, TableHead, TextRow, body_of, find_head
 from bmpa.data.readers.rows import Dialect, read_rows
 from bmpa.data.readers.table import FileTable, ReadState, column_names
 from bmpa.data.readers.text import block_end, lines_from
-from bmpa.data.report import PREVIEW_ROWS, SEPARATORS, preview_columns
 from bmpa.data.wording import counted, quoted
 from bmpa.errors import BmpaError
 

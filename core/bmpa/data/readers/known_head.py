@@ -6,10 +6,10 @@ each prediction below it would stand beside the wrong example.
 
 from collections.abc import Sequence
 
+from bmpa.data.import_report import ColumnUse, uses_by_position
 from bmpa.data.readers.cells import is_number, is_word
 from bmpa.data.readers.head import UNITS, TableHead, TextRow, with_hash_values
 from bmpa.data.readers.table import tidy
-from bmpa.data.report import ColumnUse, uses_by_position
 
 
 def find_head(

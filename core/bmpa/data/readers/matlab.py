@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bmpa.child_process import start_child
 from bmpa.data import limits
-from bmpa.data.readers import arrays, mat_to_npz
+from bmpa.data.readers import mat_to_npz, numpy_files
 from bmpa.data.readers.table import FileTable, ReadState
 from bmpa.errors import BmpaError
 
@@ -30,7 +30,7 @@ def read(content: bytes, state: ReadState) -> FileTable:
     state.record_layout(format="MATLAB file")
     if content.startswith(b"MATLAB 7.3"):
         raise BmpaError("MATLAB's version 7.3 files cannot be read; save it with the option -v7")
-    return arrays.read(_to_npz(content, state), state, "MATLAB file")
+    return numpy_files.read(_to_npz(content, state), state, "MATLAB file")
 
 
 def _to_npz(content: bytes, state: ReadState) -> bytes:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bmpa.data.dataset import ReadOptions
-from bmpa.data.report import ColumnUse, FileLayout
+from bmpa.data.import_report import ColumnUse, FileLayout
 from bmpa.data.wording import listed, number_name, quoted
 from bmpa.errors import BmpaError
 from bmpa.types import Bools, Floats, Ints, Progress, Value

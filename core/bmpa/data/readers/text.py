@@ -10,8 +10,8 @@ import charset_normalizer
 from charset_normalizer.constant import IANA_SUPPORTED
 from charset_normalizer.utils import iana_name
 
+from bmpa.data.import_report import ENCODING_TITLES
 from bmpa.data.readers.table import ReadState
-from bmpa.data.report import ENCODING_TITLES
 from bmpa.data.wording import quoted
 from bmpa.errors import BmpaError
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from bmpa.files import replacing
-from bmpa.sources import digest_of_sources
+from bmpa.source_digest import digest_of_sources
 
 # Compiled code contains the functions and constants that it uses, so the cache's folder is named
 # after all of these files.

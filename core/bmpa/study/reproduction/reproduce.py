@@ -13,7 +13,7 @@ from bmpa.run.stream import open_stream
 from bmpa.study.bound import Bounds, best_bounds, comparators_for
 from bmpa.study.figures import curves_figure, figure_bytes, figure_style
 from bmpa.study.grid import Study, range_text
-from bmpa.study.reproduction import claims, figures
+from bmpa.study.reproduction import paper_claims, paper_figures
 from bmpa.study.reproduction import protocol as protocols
 from bmpa.study.reproduction.protocol import (
     BOUND_BUDGET,
@@ -24,8 +24,8 @@ from bmpa.study.reproduction.protocol import (
 from bmpa.study.reproduction.sets import PAPER_SETS, THESIS_SETS, AvailableSet, find_sets
 from bmpa.study.reproduction.thesis import thesis_section
 from bmpa.study.reproduction.verdicts import ReportSection
-from bmpa.study.results import StudyResults
-from bmpa.study.tables import csv_text, runs_csv
+from bmpa.study.study_results import StudyResults
+from bmpa.study.study_tables import csv_text, runs_csv
 from bmpa.study.trials import Trial, TrialPlanner
 
 RunTrials = Callable[[str, Sequence[Trial]], StudyResults]
@@ -115,9 +115,10 @@ class Reproduction:
             title="Figure 2: the mistake bound",
             method=f"On {name}; one shuffle, B = {BOUND_BUDGET}. The comparator is the fitted "
             f"model with the least squared hinge loss, fitted on {sample:,} examples.",
-            claims=claims.bound_claims(bounds, rules, data.title),
+            claims=paper_claims.bound_claims(bounds, rules, data.title),
             files=_files(
-                lambda: figures.bound_figure(bounds, self.protocol.budgets), _bounds_csv(bounds)
+                lambda: paper_figures.bound_figure(bounds, self.protocol.budgets),
+                _bounds_csv(bounds),
             ),
         )
 
@@ -141,8 +142,8 @@ class Reproduction:
             name="figure3",
             title="Figure 3: BMPA-O and MPA along the stream",
             method=self._means_text(self.protocol.budgets),
-            claims=claims.approach_claims(results),
-            files=_files(lambda: figures.approach_figure(results), runs_csv(results)),
+            claims=paper_claims.approach_claims(results),
+            files=_files(lambda: paper_figures.approach_figure(results), runs_csv(results)),
         )
 
     def _figure_4(self, rules: StudyResults) -> ReportSection:
@@ -150,7 +151,7 @@ class Reproduction:
             name="figure4",
             title="Figure 4: the removal rules against the budget",
             method=self._means_text(self.protocol.budgets),
-            claims=claims.rule_claims(rules),
+            claims=paper_claims.rule_claims(rules),
             files=_files(lambda: curves_figure(rules), runs_csv(rules)),
         )
 
@@ -160,8 +161,8 @@ class Reproduction:
             title="Figure 5: time against mistakes",
             method="The runs of figure 4. Time is that of learning alone, on the thread's CPU "
             "clock (on Windows, the wall clock).",
-            claims=claims.time_claims(rules),
-            files=_files(lambda: figures.time_figure(rules), runs_csv(rules)),
+            claims=paper_claims.time_claims(rules),
+            files=_files(lambda: paper_figures.time_figure(rules), runs_csv(rules)),
         )
 
     def _figure_6(self) -> ReportSection:
@@ -184,7 +185,7 @@ class Reproduction:
             "the threshold of Projectron++ are the best of the paper's grids for each set and "
             f"budget, chosen on other shuffles ({protocol.tuning_shuffles}). A randomised learner "
             "draws afresh on each shuffle; the paper averages 10 draws.",
-            claims=claims.rival_claims(results),
+            claims=paper_claims.rival_claims(results),
             files=_files(lambda: curves_figure(results, one_curve_each=True), runs_csv(results)),
         )
 
@@ -194,7 +195,7 @@ class Reproduction:
             name="gamma",
             title="The paper's choice of γ",
             method=f"The kernel Perceptron, on {self.protocol.gamma_shuffles} shuffles.",
-            claims=claims.gamma_claims(results, self._paper_sets),
+            claims=paper_claims.gamma_claims(results, self._paper_sets),
             files=_files(lambda: curves_figure(results), runs_csv(results)),
         )
 

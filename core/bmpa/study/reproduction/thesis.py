@@ -20,9 +20,9 @@ from bmpa.study.reproduction.verdicts import (
     judge_published_rate,
     spread_of_one_run,
 )
-from bmpa.study.results import Setting, common_seeds
+from bmpa.study.study_results import Setting, common_seeds
+from bmpa.study.study_tables import csv_text
 from bmpa.study.summary import difference_text
-from bmpa.study.tables import csv_text
 
 _TEST = (
     "A published rate is one run. It holds within 2 standard deviations of one run from our mean, "

@@ -1,0 +1,1 @@
+"""The bases of all charts, and the charts that pages share."""

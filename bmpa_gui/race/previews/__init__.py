@@ -1,0 +1,1 @@
+"""Runs beside the race: the charts above the sliders, and the luck check."""

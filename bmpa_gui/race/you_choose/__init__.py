@@ -1,0 +1,1 @@
+"""Rounds in which the user is the removal rule."""

@@ -1,0 +1,142 @@
+"""This module holds what is set on the Sandbox page, which lessons set too."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from PySide6.QtCore import QAbstractAnimation, QEasingCurve, QObject, QVariantAnimation, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from bmpa.explain.sandbox import Sandbox
+
+_ANIMATION_MILLISECONDS = 1400
+
+
+class _EditSandbox(QUndoCommand):
+    """This command changes the sandbox. Those in a row with the same `merge_key` undo as one."""
+
+    def __init__(
+        self,
+        text: str,
+        before: Sandbox,
+        after: Sandbox,
+        apply: Callable[[Sandbox], None],
+        merge_key: object,
+    ) -> None:
+        super().__init__(text)
+        self._before = before
+        self._after = after
+        self._apply = apply
+        self._merge_key = merge_key
+
+    def redo(self) -> None:
+        self._apply(self._after)
+
+    def undo(self) -> None:
+        self._apply(self._before)
+
+    def id(self) -> int:
+        return 1  # Qt offers commands to `mergeWith` only if they have the same id.
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        assert isinstance(other, _EditSandbox)
+        if other._merge_key != self._merge_key:
+            return False
+        self._after = other._after
+        return True
+
+
+class SandboxState(QObject):
+    """The SandboxState holds the sandbox, and can change it at once or gradually.
+
+    It has an undo stack of its own, so that undoing in the sandbox never changes the race.
+    """
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._sandbox = self._start = self._end = Sandbox()
+        self._undo_stack = QUndoStack(self)
+        self._ended_edits = 0
+        self._animation = QVariantAnimation(self)
+        self._animation.setStartValue(0.0)
+        self._animation.setEndValue(1.0)
+        self._animation.setDuration(_ANIMATION_MILLISECONDS)
+        self._animation.setEasingCurve(QEasingCurve.Type.InOutQuad)
+        self._animation.valueChanged.connect(self._advance)
+
+    @property
+    def undo_stack(self) -> QUndoStack:
+        """The edits of the sandbox, which are kept apart from those of the experiment."""
+        return self._undo_stack
+
+    @property
+    def current(self) -> Sandbox:
+        """The sandbox as it is now."""
+        return self._sandbox
+
+    @property
+    def is_animating(self) -> bool:
+        """Whether a gradual change is under way."""
+        return self._animation.state() == QAbstractAnimation.State.Running
+
+    def edit(self, sandbox: Sandbox, description: str) -> None:
+        """Make a change that the user can undo. `description` completes "Undo …".
+
+        Edits in a row with the same description are undone together, until `end_edit`.
+        """
+        if self._with_present_view(sandbox) != self._sandbox:
+            key = (description, self._ended_edits)
+            self._undo_stack.push(
+                _EditSandbox(description, self._sandbox, sandbox, self._apply, key)
+            )
+
+    def end_edit(self) -> None:
+        """Say that a drag is over, so that the next one is undone separately."""
+        self._ended_edits += 1
+
+    def set(self, sandbox: Sandbox) -> None:
+        """Put another sandbox in its place, such as a lesson's, and forget the user's edits."""
+        self._animation.stop()
+        self._undo_stack.clear()
+        self._show(sandbox)
+
+    def set_progress(self, progress: float) -> None:
+        """Go to a point between dropped (0) and projected (1)."""
+        self._animation.stop()
+        self._show(replace(self._sandbox, progress=progress))
+
+    def play_projection(self) -> None:
+        """Go gradually from dropped to projected."""
+        self.set_progress(0.0)
+        self._move_gradually(replace(self._sandbox, progress=1.0))
+
+    def show_all_parts(self) -> None:
+        """Bring back the charts that a lesson has left out."""
+        self.set(replace(self._sandbox, parts=Sandbox().parts))
+
+    def animate(self, start: Sandbox, end: Sandbox) -> None:
+        """Put `start` in the sandbox's place, and change it gradually to `end`."""
+        self.set(start)
+        self._move_gradually(end)
+
+    def _move_gradually(self, end: Sandbox) -> None:
+        self._start, self._end = self._sandbox, end
+        if end != self._start:
+            self._animation.start()
+
+    def _with_present_view(self, sandbox: Sandbox) -> Sandbox:
+        """Return a sandbox with the present progress and parts, which no edit changes."""
+        return replace(sandbox, progress=self._sandbox.progress, parts=self._sandbox.parts)
+
+    def _apply(self, sandbox: Sandbox) -> None:
+        self._animation.stop()
+        self._show(self._with_present_view(sandbox))
+
+    def _advance(self, fraction: float) -> None:
+        self._show(self._start.towards(self._end, fraction))
+
+    def _show(self, sandbox: Sandbox) -> None:
+        if sandbox != self._sandbox:
+            self._sandbox = sandbox
+            self.changed.emit()

@@ -1,0 +1,210 @@
+"""Stream a data set or a saved experiment through learners, and report their mistakes."""
+
+import argparse
+import json
+import os
+import sys
+from dataclasses import replace
+from typing import NamedTuple
+
+from bmpa.cli.console import progress_bar, table
+from bmpa.cli.setup_flags import add_setup_flags, apply_setup_flags, load_plugins
+from bmpa.cli.study_work import add_tuning_flags, tuned_as_asked
+from bmpa.data.advice import warnings_for
+from bmpa.data.catalogue import CATALOGUE
+from bmpa.data.dataset import DataSource
+from bmpa.data.wording import counted
+from bmpa.errors import BmpaError
+from bmpa.explain.rounds import describe_round
+from bmpa.files import check_writable, refuse_to_overwrite, replacing
+from bmpa.formats import experiment_file
+from bmpa.formats.experiment_file import Document
+from bmpa.formats.run_tables import LaneTrace, write_predictions, write_traces
+from bmpa.learners.params import MEMORY
+from bmpa.learners.registry import DEFAULT_LEARNER, spec_of
+from bmpa.run.experiment import SHARED_PARAMS, Experiment, Lane, is_file
+from bmpa.run.results import Summary, finish_lane, finish_lane_with_model
+from bmpa.run.stream import Stream, open_stream
+from bmpa.run.trained_model import TrainedModel
+from bmpa.units import byte_size, duration, percent, since
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the arguments of `bmpa run`."""
+    parser.add_argument(
+        "data", metavar="DATA", help="a name from `bmpa list`, a data file or a saved experiment"
+    )
+    add_setup_flags(parser)
+    add_tuning_flags(parser, "what --tune picks γ by")
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print one JSON object instead of a table")
+    add("--predictions", metavar="FILE", help="write the predicted labels, one step a line")
+    add("--trace", metavar="FILE", help="write what happened at each step, as CSV")
+    add("--save-model", metavar="FILE", help="write the final model as JSON, for `bmpa predict`")
+
+
+class _FinishedLane(NamedTuple):
+    lane: Lane
+    summary: Summary
+    trace: LaneTrace
+    model: TrainedModel | None  # if it is to be saved
+
+
+def run(args: argparse.Namespace) -> None:
+    """Carry out `bmpa run`. If a lane fails, report the others and then raise its error."""
+    from threadpoolctl import threadpool_limits
+
+    document = document_for(args)
+    experiment = apply_setup_flags(document.experiment, args)
+    _check_output_paths(args, experiment)
+    if args.save_model and len(experiment.lanes) > 1:
+        raise BmpaError(
+            f"--save-model saves one lane, and there are {len(experiment.lanes)}; "
+            "choose one with --learner"
+        )
+    experiment = tuned_as_asked(experiment, args)
+    with threadpool_limits(1):
+        with progress_bar("loading", not args.json) as progress:
+            stream = open_stream(experiment, progress=progress)
+        _print_notes(stream, document)
+        finished, failures = _run_lanes(stream, args)
+    report = _as_json(stream, finished) if args.json else _as_table(stream, finished)
+    if failures:  # no file is written, as one with a lane missing would mislead
+        if finished:
+            print(report)
+        raise BmpaError("; ".join(dict.fromkeys(failures)))
+    for path, write in [(args.predictions, write_predictions), (args.trace, write_traces)]:
+        if path:
+            with replacing(path) as draft:
+                write(draft, [each.trace for each in finished])
+    if model := finished[0].model:
+        model.save(args.save_model)
+    print(report)
+
+
+def document_for(args: argparse.Namespace) -> Document:
+    """Return the saved experiment that DATA names, or a new experiment on that data."""
+    plugins = load_plugins(args.plugin)
+    if args.data in CATALOGUE or experiment_file.stored_format(args.data) is None:
+        lanes = tuple(map(Lane, plugins or [DEFAULT_LEARNER]))
+        return Document(Experiment(DataSource(args.data), lanes))
+    if experiment_file.stored_format(args.data) == experiment_file.STUDY_FORMAT:
+        raise BmpaError(f"{args.data} is a saved study, which `bmpa study` runs")
+    document = experiment_file.open_document(args.data)
+    # --learner replaces the saved lanes, whose plugins are then not needed.
+    needed = replace(document, plugins={}) if args.learner else document
+    if reason := experiment_file.why_cannot_run(needed):
+        raise BmpaError(reason)
+    return document
+
+
+def _check_output_paths(args: argparse.Namespace, experiment: Experiment) -> None:
+    inputs = [args.data, experiment.data.name, args.test, *(args.plugin or ())]
+    outputs = {
+        "--predictions": args.predictions,
+        "--trace": args.trace,
+        "--save-model": args.save_model,
+    }
+    flag_by_file: dict[str, str] = {}
+    for flag, path in outputs.items():
+        if path:
+            refuse_to_overwrite(path, inputs)
+            check_writable(path)
+            first_flag = flag_by_file.setdefault(os.path.abspath(path), flag)
+            if first_flag != flag:
+                raise BmpaError(f"{first_flag} and {flag} name the same file")
+
+
+def _run_lanes(stream: Stream, args: argparse.Namespace) -> tuple[list[_FinishedLane], list[str]]:
+    """Return the lanes that came to the end, and the reasons why the others did not."""
+    finished = []
+    failures = []
+    for lane in stream.experiment.lanes:
+        try:
+            plan = stream.experiment.plan(lane)
+            model = None
+            with progress_bar(lane.learner, not args.json) as progress:
+                if args.save_model:
+                    summary, trace, model = finish_lane_with_model(stream, plan, progress)
+                else:
+                    summary, trace = finish_lane(stream, plan, progress)
+        except BmpaError as error:
+            failures.append(str(error))
+        else:
+            lane_trace = LaneTrace(lane.learner, stream.classes, trace.view(), summary.examples)
+            if lane.is_by_hand:
+                note = describe_round(stream, stream.experiment.plan(lane))
+                print(f"note: {note}", file=sys.stderr)
+            finished.append(_FinishedLane(lane, summary, lane_trace, model))
+    return finished, failures
+
+
+def _print_notes(stream: Stream, document: Document) -> None:
+    dataset, experiment = stream.dataset, stream.experiment
+    notes = [*dataset.notes, *stream.test_notes]
+    if document.fingerprint and document.fingerprint != dataset.fingerprint:
+        notes.append(f"{dataset.name} has changed since this experiment was saved.")
+    if is_file(experiment.data):
+        gamma = (experiment.gamma or 1.0) if experiment.uses("gamma") else None
+        notes += warnings_for(stream.x, stream.y, gamma, experiment.kernel)
+    for note in notes:
+        print(f"note: {note}", file=sys.stderr)
+
+
+def _as_json(stream: Stream, finished: list[_FinishedLane]) -> str:
+    objects = [each.summary.as_dict() for each in finished]
+    if objects and len(stream.experiment.lanes) == 1:
+        return json.dumps(objects[0])
+    return json.dumps({"lanes": objects})
+
+
+def _as_table(stream: Stream, finished: list[_FinishedLane]) -> str:
+    experiment = stream.experiment
+    # The heading names a shared parameter only if some lane has it and does not override it.
+    used = {name for each in finished for name in each.summary.params.keys() - each.lane.params}
+    named = [param for param in SHARED_PARAMS if param.name in used]
+    if experiment.memory is not None:
+        named = [MEMORY, *(param for param in named if param.name != "budget")]
+    shared = [f", {p.name} {p.text(getattr(experiment, p.name))}" for p in named]
+    heading = (
+        f"{stream.dataset.name}: {counted(len(stream), 'example')}, "
+        f"{counted(stream.x.shape[1], 'feature')}, "
+        f"{counted(len(stream.classes), 'class', 'classes')}\n"
+        f"order {experiment.order}, seed {experiment.seed}, scale {experiment.scale}"
+        f"{''.join(shared)}\n"
+    )
+    rows = [["learner", "mistakes", "rate", "stored", "memory", "per example", "held-out error"]]
+    for lane, summary, *_ in finished:
+        rows.append(
+            [
+                " ".join([lane.learner, *(f"{k}={v}" for k, v in lane.params.items())]),
+                f"{summary.mistakes:,}",
+                percent(summary.mistake_rate),
+                _stored(summary),
+                byte_size(summary.memory_bytes),
+                duration(summary.seconds / max(summary.examples, 1)),
+                percent(summary.holdout_error or 0.0),
+            ]
+        )
+    if stream.fixed_held_out is None:
+        rows = [row[:-1] for row in rows]
+    if experiment.memory is not None:
+        cells = ["budget", *(_budget_in_memory(each.summary) for each in finished)]
+        rows = [[*row, cell] for row, cell in zip(rows, cells, strict=True)]
+    return f"{heading}\n{table(rows)}"
+
+
+def _stored(summary: Summary) -> str:
+    """Return the number of stored examples, or a dash if the learner has not told of any."""
+    is_unknown = summary.support_size == 0 and spec_of(summary.learner).is_black_box
+    return "-" if is_unknown else f"{summary.support_size:,}"
+
+
+def _budget_in_memory(summary: Summary) -> str:
+    """Return the B that a lane had with a budget in bytes, and when it went over, if it did."""
+    parts = []
+    if "budget" in summary.params:
+        parts.append(f"B = {summary.params['budget']:,}")
+    if summary.over_memory_at is not None:
+        parts.append(f"over {since(summary.over_memory_at)}")
+    return ", ".join(parts) or "fits"

@@ -1,0 +1,250 @@
+"""Run learners over ranges of parameters and many shuffles, and compare them."""
+
+import argparse
+import os
+from collections import Counter
+from dataclasses import fields, replace
+from pathlib import Path
+
+from bmpa.cli.console import progress_bar, table
+from bmpa.cli.run_command import document_for
+from bmpa.cli.setup_flags import add_setup_flags, apply_setup_flags, load_plugins
+from bmpa.cli.study_work import (
+    add_tuning_flags,
+    add_worker_flags,
+    executor_for,
+    print_note,
+    study_progress_bar,
+)
+from bmpa.data.catalogue import CATALOGUE
+from bmpa.data.dataset import ReadOptions
+from bmpa.data.wording import counted
+from bmpa.errors import BmpaError
+from bmpa.files import check_writable, refuse_to_overwrite
+from bmpa.formats import experiment_file
+from bmpa.formats.session_file import SavedStudy
+from bmpa.run.experiment import Experiment
+from bmpa.study import study_tables
+from bmpa.study.answer import study_answer
+from bmpa.study.grid import Study
+from bmpa.study.measures import DIAGNOSTICS
+from bmpa.study.run_store import RunStore
+from bmpa.study.runner import StudyPlanner
+from bmpa.study.study_file import open_study
+from bmpa.study.study_results import StudyResults
+from bmpa.study.summary import FIRST_ROW, check_reference, rank_table, summary_table
+
+_RANGE_FLAGS = ("budget", "memory", "gamma")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the arguments of `bmpa study`."""
+    parser.epilog = (
+        "--budget, --memory, --gamma and --param take ranges here: 25,50,100 or 2kB,8kB or "
+        "2^-4..2^4:5 (five values). With --tune, --gamma gives the values to try. "
+        "--seed is that of the first shuffle. Files are shuffled unless --order says otherwise."
+    )
+    parser.add_argument(
+        "data",
+        nargs="+",
+        metavar="DATA",
+        help="names from `bmpa list`, files and saved experiments, or one saved study",
+    )
+    parser.add_argument("--repeats", type=int, metavar="N", help="shuffles (10)")
+    add_setup_flags(parser)
+    add_tuning_flags(parser, "what learners are judged and tuned by")
+    add_worker_flags(parser)
+    add = parser.add_argument_group("output").add_argument
+    add(
+        "--reference",
+        metavar="LEARNER",
+        help="give differences from this learner, or from the `best` (default: from the first)",
+    )
+    add("--out", action="append", metavar="FILE", help="each run as .csv, or means as .md or .tex")
+    add("--figures", metavar="DIR", help="draw the charts into this folder, as PNG and SVG")
+
+
+def run(args: argparse.Namespace) -> None:
+    """Run the study, write the files that were asked for, and print its answer and its tables."""
+    study = _study_from(args)
+    executor = executor_for(args)
+    _check_outputs(args, study)
+    store = RunStore(args.store, args.fresh)
+    with progress_bar("loading") as progress:
+        planner = StudyPlanner(study, store, progress)
+    for dataset in dict.fromkeys(planner.datasets):
+        for note in dataset.notes:
+            print_note(f"{dataset.name}: {note}")
+    if planner.tuning:
+        with study_progress_bar("tuning γ") as update:
+            planner.tuning.run(executor, update)
+    elif study.tune:
+        print_note("no learner has a γ to tune")
+    runner = planner.scored_runner()
+    if runner.reused:
+        print_note(f"recalled {counted(runner.reused, 'run')} from {store.folder}")
+
+    with study_progress_bar("study") as update:
+        results = runner.run(executor, update)
+
+    if store.warning:
+        print_note(store.warning)
+    _note_older_runs(results)
+    reference = args.reference or FIRST_ROW
+    for path in args.out or ():
+        text = study_tables.table_text(
+            results, study_tables.table_suffix(path), results.measure, reference
+        )
+        study_tables.write_text(path, text)
+    if results.finished:
+        if args.figures:
+            _write_figures(results, Path(args.figures).expanduser())
+        _print_results(results, reference)
+    raise_failures(results.failures, results.planned)
+
+
+def _print_results(results: StudyResults, reference: str) -> None:
+    parts = []
+    if answer := study_answer(results):
+        parts.append("\n".join([answer.sentence, *answer.remarks]))
+    for each in (rank_table(results), summary_table(results, reference=reference)):
+        if each:
+            parts += [table([each.header, *each.rows], each.name_columns), each.caption]
+    print("\n\n".join(parts))
+
+
+def _note_older_runs(results: StudyResults) -> None:
+    runs = [run for setting in results.settings for run in setting.runs.values()]
+    if older := sum(not run.has_every_measure for run in runs):
+        print_note(
+            f"release 0.1.0 stored {counted(older, 'run')} without kappa, recall and turnover; "
+            "--fresh or --measure kappa measures those too"
+        )
+
+
+def raise_failures(failures: list[str], planned: int) -> None:
+    """Raise a BmpaError that gives the most common reason, if any run failed."""
+    if failures:
+        reasons = [reason for reason, _ in Counter(failures).most_common()]
+        message = f"{len(failures):,} of {planned:,} runs failed: {reasons[0]}"
+        if len(reasons) > 1:
+            message += f" (and {counted(len(reasons) - 1, 'other reason')})"
+        raise BmpaError(message)
+
+
+def _study_from(args: argparse.Namespace) -> Study:
+    """Return the study that the flags describe. They override what a saved study says."""
+    saved = _saved_study(args) or SavedStudy(
+        tuple(_base_experiment(name, args) for name in args.data)
+    )
+    ranges = saved.ranges_in_use
+    given = _ranges_from(args)
+    if "budget" in given or "memory" in given:  # Each takes the place of the other.
+        ranges.pop("budget", None)
+        ranges.pop("memory", None)
+    return Study(
+        saved.bases,
+        ranges | given,
+        repeats=saved.repeats if args.repeats is None else args.repeats,
+        tune=args.tune or saved.tune,
+        measure=saved.measure if args.measure is None else args.measure,
+    )
+
+
+def _ranges_from(args: argparse.Namespace) -> dict[str, str]:
+    given = {name: getattr(args, name) for name in _RANGE_FLAGS}
+    ranges = {name: text for name, text in given.items() if text is not None}
+    for assignment in args.param or ():
+        name, equals, text = assignment.partition("=")
+        if not equals:
+            raise BmpaError(f"--param takes NAME=VALUES, not {assignment!r}")
+        name = name.strip()
+        ranges[name] = f"{ranges[name]},{text}" if name in ranges else text
+    return ranges
+
+
+def _saved_study(args: argparse.Namespace) -> SavedStudy | None:
+    """Return the saved study that DATA names, with the flags applied to its data sets."""
+    files = [name for name in args.data if name not in CATALOGUE]
+    if not any(
+        experiment_file.stored_format(name) == experiment_file.STUDY_FORMAT for name in files
+    ):
+        return None
+    if len(args.data) > 1:
+        raise BmpaError("a saved study names its own data, so it must be the only DATA")
+    document = open_study(args.data[0])
+    load_plugins(args.plugin)
+    # --learner replaces the saved lanes, whose plugins are then not needed.
+    plugins = {} if args.learner else document.plugins
+    names = [base.data.name for base in document.study.bases]
+    bases = []
+    for base in document.study.bases:
+        if reason := experiment_file.why_cannot_run(
+            experiment_file.Document(base, plugins=plugins)
+        ):
+            raise BmpaError(reason)
+        bases.append(apply_setup_flags(base, _flags_for(base.data.name, names, args)))
+    return replace(document.study, bases=tuple(bases))
+
+
+def _base_experiment(name: str, args: argparse.Namespace) -> Experiment:
+    """Return the experiment that the flags describe for one of the data sets."""
+    flags = _flags_for(name, args.data, args)
+    return apply_setup_flags(document_for(flags).experiment, flags)
+
+
+def _flags_for(name: str, all_names: list[str], args: argparse.Namespace) -> argparse.Namespace:
+    """Return the flags that apply to one of the data sets, as `bmpa run` would take them.
+
+    A study may mix files, generators and bundled sets. A flag that only suits one kind is ignored
+    for the others, and is an error only if the study has none of that kind.
+    """
+    files = [data for data in all_names if data not in CATALOGUE]
+    generators = [data for data in all_names if data in CATALOGUE and CATALOGUE[data].generated]
+    ignored = [*_RANGE_FLAGS, "param"]  # here these are ranges, which the Study applies
+    if files and name not in files:
+        ignored += [option.name for option in fields(ReadOptions)]
+    if generators and name not in generators:
+        ignored += ["length", "noise"]
+    flags = argparse.Namespace(**vars(args))
+    flags.data = name
+    for flag in ignored:
+        setattr(flags, flag, None)
+    return flags
+
+
+def _check_outputs(args: argparse.Namespace, study: Study) -> None:
+    """Refuse an output that cannot be written now, and not when the work is done."""
+    inputs = [*args.data, *(base.data.name for base in study.bases), args.test]
+    if args.reference is not None:
+        check_reference(
+            args.reference, [lane.learner for base in study.bases for lane in base.lanes]
+        )
+    if args.figures:
+        make_folder(args.figures)
+    for path in args.out or ():
+        study_tables.table_suffix(path)
+        refuse_to_overwrite(path, inputs)
+        check_writable(path)
+
+
+def make_folder(name: str) -> Path:
+    """Create the folder if need be, and check that files can be written in it."""
+    folder = Path(name).expanduser()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        reason = "it is a file" if os.path.isfile(folder) else error.strerror
+        raise BmpaError(f"cannot make the folder {name}: {reason}") from None
+    check_writable(folder / "results.csv")
+    return folder
+
+
+def _write_figures(results: StudyResults, folder: Path) -> None:
+    from bmpa.study.figures import VIEWS, write_figure
+
+    for suffix in (".png", ".svg"):
+        for view in VIEWS:
+            write_figure(results, view, folder / f"{view}{suffix}")
+        for measure in filter(results.has_values, DIAGNOSTICS):
+            write_figure(results, "curves", folder / f"{measure.name}{suffix}", measure=measure)

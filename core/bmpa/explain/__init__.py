@@ -1,0 +1,1 @@
+"""A step's stages and source, an example's weight history, the sandbox, and rounds."""

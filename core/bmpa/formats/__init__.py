@@ -1,0 +1,1 @@
+"""The files that users keep: experiments, sessions and tables of runs."""

@@ -1,0 +1,295 @@
+"""This module reads a lesson's file. It loads no data and runs no code."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from msgspec import UNSET, to_builtins
+
+from bmpa.errors import BmpaError, within
+from bmpa.explain.sandbox import Sandbox
+from bmpa.formats.experiment_json import experiment_from_json
+from bmpa.json_files import read_json
+from bmpa.lessons.comparisons import parse_comparison
+from bmpa.lessons.lesson import (
+    BUILT_IN_CHARTS,
+    LANE_HEADER,
+    MOST_CHOICES,
+    MOST_LANES,
+    NUMBERED_VIEW_FIELDS,
+    STEP_STAGES,
+    Claim,
+    Lesson,
+    Mark,
+    Page,
+    PageStudy,
+    PageView,
+)
+from bmpa.lessons.markup import as_markup
+from bmpa.lessons.sandbox_pages import SANDBOX_CHARTS, PageSandbox, read_sandbox
+from bmpa.lessons.schema import ClaimSchema, LessonSchema, MarkSchema, PageSchema, ViewSchema
+from bmpa.run.experiment import LARGEST_STEP, Experiment
+from bmpa.types import StrPath
+from bmpa.validation import quote_value, validate
+
+FORMAT = "bmpa-lesson"
+NEWEST_VERSION = 2
+_VERSION_1_VIEW_FIELDS = ("tab", "rows", "controls", "metric", "reference", "no_change", "focus")
+_FIRST_SPEED = 500.0  # examples a second, until a page sets another
+
+
+def read_lesson(path: StrPath, chart_names: Collection[str] = BUILT_IN_CHARTS) -> Lesson:
+    """Return the lesson in a file, or raise a BmpaError that names the wrong page and field.
+
+    `chart_names` are the Race charts that a page may list in its `rows`.
+    """
+    content = read_json(path, FORMAT, NEWEST_VERSION)
+    file = Path(path).expanduser().absolute()
+    with within(file.name):
+        stored = validate(content, LessonSchema, "the lesson")
+        title = _required_text(stored.title, "title")
+        if not stored.pages:
+            raise BmpaError("pages must hold at least one page")
+        if stored.recap:
+            _need_version_2("recap", stored.version)
+        reader = _PageReader(file.parent, stored.version, chart_names)
+        pages = []
+        for number, page in enumerate(stored.pages, 1):
+            with within(f"page {number}"):
+                pages.append(reader.read(page))
+    recap = tuple(_printable(point.strip()) for point in stored.recap if point.strip())
+    return Lesson(title, _printable(stored.summary.strip()), tuple(pages), file, recap)
+
+
+class _PageReader:
+    """A _PageReader reads pages in order, because each names only what differs from the last."""
+
+    def __init__(self, folder: Path, version: int, chart_names: Collection[str]) -> None:
+        self._folder = folder
+        self._version = version
+        self._chart_names = chart_names
+        self._experiment_fields: dict[str, Any] = {}
+        self._view = PageView()
+        self._sandbox = Sandbox()
+        self._step = 0
+        self._speed = _FIRST_SPEED
+
+    def read(self, stored: PageSchema) -> Page:
+        """Return the next page, with what it inherits filled in."""
+        title = _required_text(stored.title, "title")
+        text = _required_text(stored.text, "text")
+        for name in ("question", "marks", "study"):
+            if getattr(stored, name):
+                _need_version_2(name, self._version)
+        if stored.experiment is not UNSET:
+            self._experiment_fields |= stored.experiment
+            self._step = 0
+        with within("experiment"):
+            experiment = self._experiment({})
+        with within("view"):
+            if stored.view is not UNSET:
+                self._change_view(stored.view)
+            _check_view(self._view, experiment)
+        start, stop = self._read_steps(stored)
+        choices, answer = _question(stored)
+        if choices:
+            _required_text(stored.explanation, "explanation")
+        claims = []
+        for number, claim in enumerate(stored.claims, 1):
+            with within(f"claim {number}"):
+                claims.append(self._claim(claim))
+        marks = []
+        for number, mark in enumerate(stored.marks, 1):
+            with within(f"mark {number}"):
+                marks.append(self._mark(mark, experiment))
+        return Page(
+            title=title,
+            text=self._markup(text),
+            experiment=experiment,
+            view=self._view,
+            start=start,
+            stop=stop,
+            speed=self._speed,
+            choices=tuple(map(self._markup, choices)),
+            answer=answer,
+            explanation=self._markup(stored.explanation.strip()),
+            claims=tuple(claims),
+            question=self._markup(stored.question.strip()),
+            marks=tuple(marks),
+            study=self._study(stored),
+            sandbox=self._read_sandbox(stored),
+        )
+
+    def _markup(self, text: str) -> str:
+        """Return a text as markup. Version 1 has none, so its text must stay as it was typed."""
+        return _printable(text if self._version >= 2 else as_markup(text))
+
+    def _mark(self, stored: MarkSchema, experiment: Experiment) -> Mark:
+        targets = [
+            each for each in (stored.example, stored.chart, stored.stage) if each is not None
+        ]
+        if len(targets) > 1 or (not targets and stored.lane is None):
+            raise BmpaError("a mark must name one example, chart or stage, or else a lane")
+        if stored.lane is not None:
+            _check_range("lane", stored.lane, 1, len(experiment.lanes))
+        if stored.stage is not None:
+            _check_range("stage", stored.stage, 1, STEP_STAGES)
+        mark = Mark(
+            example=stored.example - 1 if isinstance(stored.example, int) else stored.example,
+            chart=stored.chart,
+            stage=None if stored.stage is None else stored.stage - 1,
+            lane=None if stored.lane is None else stored.lane - 1,
+            label=_printable(stored.label.strip()),
+            when=stored.when,
+        )
+        if reason := why_unseen(mark, self._view):
+            raise BmpaError(reason)
+        return mark
+
+    def _study(self, page: PageSchema) -> PageStudy | None:
+        if page.study is UNSET:
+            if self._view.tab == "Study":
+                raise BmpaError('the tab Study needs a "study"')
+            return None
+        if self._view.tab != "Study":
+            raise BmpaError('a study needs "tab": "Study" in the view')
+        if page.run is not UNSET:
+            raise BmpaError("a page with a study runs that, and can have no run")
+        bases = []
+        for number, changes in enumerate(page.study.experiments or [{}], 1):
+            with within(f"study: experiment {number}"):
+                fields = {**self._experiment_fields, **changes}
+                bases.append(experiment_from_json(fields, self._folder, self._version))
+        study = page.study
+        return PageStudy(
+            tuple(bases), study.ranges, study.repeats, study.show, study.tune, study.measure
+        )
+
+    def _read_sandbox(self, page: PageSchema) -> PageSandbox | None:
+        if self._view.tab != "Sandbox":
+            if page.sandbox is not UNSET:
+                raise BmpaError('a sandbox needs "tab": "Sandbox" in the view')
+            return None
+        _need_version_2("the tab Sandbox", self._version)
+        if page.run is not UNSET:
+            raise BmpaError("a page on the Sandbox tab can have no run")
+        with within("sandbox"):
+            sandbox = read_sandbox(page.sandbox, self._sandbox)
+        if sandbox.end != sandbox.start and not page.explanation.strip():
+            raise BmpaError("a sandbox with then needs an explanation")
+        self._sandbox = sandbox.end
+        return sandbox
+
+    def _experiment(self, changes: Mapping[str, Any]) -> Experiment:
+        """Return the current page's experiment, with `changes` to its fields."""
+        fields = {**self._experiment_fields, **changes}
+        experiment = experiment_from_json(fields, self._folder, self._version)
+        if len(experiment.lanes) > MOST_LANES:
+            raise BmpaError(f"lanes holds more than the {MOST_LANES} that the window shows")
+        for number, lane in enumerate(experiment.lanes, 1):
+            with within(f"lane {number}"):
+                experiment.check_lane(lane)
+        return experiment
+
+    def _change_view(self, stored: ViewSchema) -> None:
+        changes = to_builtins(stored)  # this leaves out the fields that are UNSET
+        for name in changes:
+            if name not in _VERSION_1_VIEW_FIELDS:
+                _need_version_2(name, self._version)
+        for chart in changes.get("rows", ()):
+            if chart not in self._chart_names:
+                known = ", ".join(self._chart_names)
+                raise BmpaError(f"each of rows must be one of {known}, not {quote_value(chart)}")
+        for name in ("rows", "controls"):
+            if name in changes:
+                changes[name] = frozenset(changes[name])
+        for name in NUMBERED_VIEW_FIELDS:
+            if changes.get(name) is not None:
+                changes[name] -= 1
+        self._view = replace(self._view, **changes)
+
+    def _read_steps(self, stored: PageSchema) -> tuple[int, int]:
+        """Return the steps at which the page starts and stops, and take over its speed."""
+        start = self._step if stored.step is UNSET else stored.step
+        self._step = start
+        if stored.run is not UNSET:
+            with within("run"):
+                _check_range("to", stored.run.to, start + 1, LARGEST_STEP)
+            self._step = stored.run.to
+            if stored.run.speed is not UNSET:
+                self._speed = stored.run.speed
+        return start, self._step
+
+    def _claim(self, stored: ClaimSchema) -> Claim:
+        says = _required_text(stored.says, "says")
+        if not stored.checks:
+            raise BmpaError("checks must hold at least one comparison")
+        with within("checks"):
+            checks = tuple(parse_comparison(_printable(text)) for text in stored.checks)
+        other = None
+        if stored.other is not UNSET:
+            with within("other"):
+                other = self._experiment(stored.other)
+        elif any(term.of_other for check in checks for term in check.terms):
+            raise BmpaError("checks speak of other, which the claim lacks")
+        return Claim(says, checks, other, stored.any_seed)
+
+
+def why_unseen(mark: Mark, view: PageView) -> str:
+    """Return why a view does not show what a mark points at, or "" if it does."""
+    if mark.stage is not None:
+        return "" if view.tab == "Step" else "a stage can be marked only on the Step tab"
+    if view.tab == "Sandbox":
+        is_its_chart = mark.chart in SANDBOX_CHARTS and mark.lane is None
+        return "" if is_its_chart else f"it must name one of the charts {', '.join(SANDBOX_CHARTS)}"
+    if view.tab != "Race":
+        return "an example, a chart or a lane can be marked only on the Race tab"
+    chart = "model" if mark.example is not None else mark.chart
+    if chart not in (None, LANE_HEADER, *view.rows):
+        return f"the chart {quote_value(chart)} is not among the page's rows"
+    return ""
+
+
+def _need_version_2(name: str, version: int) -> None:
+    if version < 2:
+        raise BmpaError(f'{name} needs "version": 2')
+
+
+def _check_view(view: PageView, experiment: Experiment) -> None:
+    if view.time_range and view.time_range[0] >= view.time_range[1]:
+        raise BmpaError("time_range must end after it starts")
+    _check_range("focus", view.focus + 1, 1, len(experiment.lanes))
+    if view.metric == "holdout" and not (experiment.holdout or experiment.test):
+        raise BmpaError('the metric holdout needs "holdout" or "test" in the experiment')
+
+
+def _question(page: PageSchema) -> tuple[tuple[str, ...], int | None]:
+    """Return a page's choices and the index of the right one, or no choices and None."""
+    if page.choices is UNSET and page.answer is UNSET:
+        return (), None
+    if page.choices is UNSET:
+        raise BmpaError("choices must be a list of the possible answers")
+    if not 2 <= len(page.choices) <= MOST_CHOICES:
+        raise BmpaError(f"choices must hold 2 to {MOST_CHOICES}, not {len(page.choices)}")
+    if page.answer is UNSET:
+        raise BmpaError("answer is missing")
+    _check_range("answer", page.answer, 1, len(page.choices))
+    return tuple(map(_printable, page.choices)), page.answer - 1
+
+
+def _check_range(name: str, number: int, low: int, high: int) -> None:
+    """Check a range that the schema cannot state, because it depends on other fields."""
+    if not low <= number <= high:
+        raise BmpaError(f"{name} must be from {low:,} to {high:,}, not {quote_value(number)}")
+
+
+def _required_text(text: str, name: str) -> str:
+    if not text.strip():
+        raise BmpaError(f"{name} is missing")
+    return _printable(text.strip())
+
+
+def _printable(text: str) -> str:
+    """Replace any lone surrogate, which JSON can spell but which can be neither shown nor saved."""
+    return text.encode("utf-8", "replace").decode("utf-8")

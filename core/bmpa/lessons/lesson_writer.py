@@ -1,0 +1,117 @@
+"""This module writes a lesson's file. Each page names only what differs from the page before."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from bmpa.files import replacing
+from bmpa.formats.experiment_json import experiment_to_json
+from bmpa.lessons.lesson import NUMBERED_VIEW_FIELDS, Claim, Lesson, Mark, Page, PageStudy, PageView
+from bmpa.lessons.lesson_reader import FORMAT, NEWEST_VERSION
+from bmpa.lessons.sandbox_pages import sandbox_to_json
+from bmpa.run.experiment import LARGEST_STEP
+from bmpa.types import StrPath
+
+_Fields = dict[str, Any]
+
+
+def save_lesson(lesson: Lesson, path: StrPath) -> None:
+    """Write a lesson in the newest version of the format, whole or not at all."""
+    content = lesson_to_json(lesson, Path(path).expanduser().absolute().parent)
+    text = json.dumps(content, indent=2, ensure_ascii=False, default=lambda number: number.item())
+    with replacing(path) as draft:
+        draft.write_text(text + "\n", encoding="utf-8", errors="replace")
+
+
+def lesson_to_json(lesson: Lesson, folder: Path) -> _Fields:
+    """Return the content of a lesson's file, which will be in `folder`."""
+    pages = []
+    experiment_before: _Fields = {}
+    view_before = _view_to_json(PageView())
+    for page in lesson.pages:
+        experiment = experiment_to_json(page.experiment, folder)
+        view = _view_to_json(page.view)
+        fields = {
+            "experiment": _changes(experiment_before, experiment),
+            "view": _changes(view_before, view),
+            "step": page.start,
+            "study": _study_to_json(page.study, experiment, folder) if page.study else None,
+            "sandbox": sandbox_to_json(page.sandbox) if page.sandbox else None,
+            "run": _run_to_json(page),
+            "choices": list(page.choices),
+            "answer": None if page.answer is None else page.answer + 1,
+            "explanation": page.explanation,
+            "question": page.question,
+            "marks": [_mark_to_json(mark) for mark in page.marks],
+            "claims": [_claim_to_json(claim, experiment, folder) for claim in page.claims],
+        }
+        pages.append({"title": page.title, "text": page.text, **_without_empty(fields)})
+        experiment_before, view_before = experiment, view
+    return {
+        "format": FORMAT,
+        "version": NEWEST_VERSION,
+        "title": lesson.title,
+        **_without_empty({"summary": lesson.summary, "recap": list(lesson.recap)}),
+        "pages": pages,
+    }
+
+
+def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> _Fields:
+    """Return the fields that differ, with None for each one that goes back to its default."""
+    names = [*after, *(name for name in before if name not in after)]
+    return {name: after.get(name) for name in names if after.get(name) != before.get(name)}
+
+
+def _without_empty(fields: _Fields) -> _Fields:
+    return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
+
+
+def _view_to_json(view: PageView) -> _Fields:
+    fields: _Fields = asdict(view)
+    fields.update(rows=sorted(view.rows), controls=sorted(view.controls))
+    for name in NUMBERED_VIEW_FIELDS:
+        if fields[name] is not None:
+            fields[name] += 1
+    return fields
+
+
+def _run_to_json(page: Page) -> _Fields | None:
+    if not page.runs:
+        return None
+    if page.stop == LARGEST_STEP:
+        return {"speed": page.speed}
+    return {"to": page.stop, "speed": page.speed}
+
+
+def _study_to_json(study: PageStudy, experiment: _Fields, folder: Path) -> _Fields:
+    return {
+        "experiments": [
+            _changes(experiment, experiment_to_json(base, folder)) for base in study.bases
+        ],
+        "ranges": dict(study.ranges),
+        "repeats": study.repeats,
+        "show": study.show,
+        "tune": study.tune,
+        "measure": study.measure,
+    }
+
+
+def _mark_to_json(mark: Mark) -> _Fields:
+    fields = asdict(mark)
+    for name in ("example", "lane", "stage"):
+        if isinstance(fields[name], int):
+            fields[name] += 1  # the file counts from 1
+    if mark.when == "always":
+        del fields["when"]
+    return _without_empty(fields)
+
+
+def _claim_to_json(claim: Claim, experiment: _Fields, folder: Path) -> _Fields:
+    fields: _Fields = {"says": claim.says, "checks": [check.text for check in claim.checks]}
+    if claim.other:
+        fields["other"] = _changes(experiment, experiment_to_json(claim.other, folder))
+    if not claim.any_seed:
+        fields["any_seed"] = False
+    return fields

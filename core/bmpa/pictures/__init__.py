@@ -1,0 +1,1 @@
+"""What a frame draws, as arrays: maps, bumps, curves and colours."""

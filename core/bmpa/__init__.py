@@ -1,4 +1,4 @@
-"""This package does online kernel learning on a budget. docs/python.md lists its public names."""
+"""Online kernel learning on a budget. docs/python.md lists its public names."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from bmpa.adapters.show import show
     from bmpa.adapters.sklearn import BMPAClassifier
     from bmpa.data.dataset import DataSource, ReadOptions
-    from bmpa.errors import BmpaError
+    from bmpa.errors import BmpaError, BmpaWarning
     from bmpa.formats.experiment_file import open_experiment, save_experiment
     from bmpa.learners.user.plugin import load_plugin
     from bmpa.run.experiment import Event, Experiment, Lane
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "BMPAClassifier",
     "BmpaError",
+    "BmpaWarning",
     "DataSource",
     "Event",
     "Experiment",
@@ -43,7 +44,7 @@ _NAMES_BY_MODULE = {
     "adapters.river": ("RiverClassifier",),
     "adapters.sklearn": ("BMPAClassifier",),
     "data.dataset": ("DataSource", "ReadOptions"),
-    "errors": ("BmpaError",),
+    "errors": ("BmpaError", "BmpaWarning"),
     "learners.user.plugin": ("load_plugin",),
     "run.experiment": ("Event", "Experiment", "Lane"),
     "run.results": ("run_experiment",),

@@ -1,18 +1,55 @@
-"""This module has the exceptions that all packages share, and words them for the user."""
+"""The exceptions and the warning that all packages share, and their wording for the user."""
 
 import logging
 import os
+import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 from typing import Any
 
 
 class BmpaError(ValueError):
-    """A BmpaError reports bad input. Its message is one line that tells the user the cause."""
+    """Bad input, a wrong type included. The message is one line that names the cause.
+
+    Examples
+    --------
+    >>> from bmpa import BmpaError, Experiment
+    >>> try:
+    ...     Experiment("moons", passes=0)
+    ... except BmpaError as error:
+    ...     print(error)
+    passes must be a whole number from 1 to 1,000, not 0
+    """
+
+
+class BmpaWarning(UserWarning):
+    """A note on the data or the set-up, which the command line would print after "note:".
+
+    Examples
+    --------
+    To silence the notes:
+
+    >>> import warnings
+    >>> from bmpa import BmpaWarning
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("ignore", BmpaWarning)
+    """
 
 
 class Cancelled(Exception):
-    """A progress callback raises Cancelled to stop the work that called it."""
+    """The exception with which a progress callback stops the work that called it."""
+
+
+def warn(note: str) -> None:
+    """Issue a BmpaWarning, and attribute it to the nearest caller outside this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").startswith("bmpa."):
+        frame = frame.f_back
+        level += 1
+    warnings.warn(note, BmpaWarning, stacklevel=level)
 
 
 @contextmanager

@@ -7,7 +7,6 @@ from bmpa.types import Bools, Floats, Ints
 _SAMPLE_ROWS = 128
 _SAMPLE_CELLS = 1 << 16  # wide data gets fewer rows
 _FEWEST_ROWS = 20  # a smaller sample is no ground for a warning
-_SAMPLE_PAIRS = 4096  # of neighbouring labels
 _LARGEST_EXPONENT = 20  # a suggested γ lies between 2^-20 and 2^20
 _LARGE_DEVIATION = 10.0  # no scaled feature has a standard deviation above this
 _UNEVEN_RATIO = 8.0  # between the largest standard deviation and the lower quartile
@@ -30,14 +29,17 @@ def warnings_for(x: Floats, y: Ints, gamma: float | None, kernel: str) -> tuple[
 
 
 def is_sorted_by_class(y: Ints) -> bool:
-    """Return whether the class changes far more rarely than it would in a random order."""
-    stride = len(y) // _SAMPLE_PAIRS | 1  # odd, so that pairs start at even and odd rows alike
-    before = y[:-1:stride]
-    after = y[1::stride]
-    shares = np.bincount(after) / max(len(after), 1)
-    expected_changes = len(after) * (1 - float(shares @ shares))
-    changes = int(np.count_nonzero(before != after))
-    return expected_changes > 4 and changes < 0.3 * expected_changes
+    """Return whether each class comes in about one run, and that is no chance.
+
+    Labels that merely persist, as in a recording, come in more runs than that.
+    """
+    changes = int(np.count_nonzero(y[1:] != y[:-1]))
+    counts = np.bincount(y)
+    if changes + 1 >= 2 * np.count_nonzero(counts):
+        return False
+    shares = counts / len(y)
+    changes_if_shuffled = (len(y) - 1) * (1 - float(shares @ shares))
+    return changes_if_shuffled > 4 and changes < 0.3 * changes_if_shuffled
 
 
 def sample_rows(x: Floats, count: int) -> Floats:

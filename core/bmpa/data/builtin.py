@@ -30,6 +30,7 @@ def bundled(entry: CatalogueEntry) -> Dataset:
         tuple(header.split(",")[:-1]),
         scale=entry.scale,
         order=entry.order,
+        sorted_by="time" if entry.in_time_order else None,
         gamma=entry.gamma,
         image_shape=entry.image_shape,
     )

@@ -19,12 +19,17 @@ class CatalogueEntry:
     credit: str = ""
     generated: bool = False
     scale: str = "minmax"
-    order: str = "shuffle"
+    in_time_order: bool = False  # a recorded stream, which is not shuffled unasked
     paper_gamma: float | None = None  # the paper's, picked for a learner without a budget
     noise: float = 0.0  # for a generator, the default share of labels that are redrawn
     drifts: bool = False
     budget: int | None = None  # that the window takes on, if the set needs one to be readable
     image_shape: tuple[int, int] | None = None
+
+    @property
+    def order(self) -> str:
+        """The order in which the set is streamed by default."""
+        return "file" if self.generated or self.in_time_order else "shuffle"
 
 
 def _generated(
@@ -47,7 +52,6 @@ def _generated(
         gamma=gamma,
         generated=True,
         scale="none",
-        order="file",
         noise=0.03,
         drifts=drifts,
         budget=budget,

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -99,7 +99,10 @@ class Dataset:
     feature_names: tuple[str, ...]
     label_name: str = "label"
     scale: str = "none"
-    order: str = "file"
+    order: str = "file"  # in which it is streamed, unless the experiment names another
+    # What the order of the rows means. A user's rows that are not sorted by class may be in time
+    # order, and count as "time". It is None for generated, drawn and most bundled data.
+    sorted_by: Literal["class", "time"] | None = None
     gamma: float = 1.0  # good under `scale`
     image_shape: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()  # what the user should know of how it was read

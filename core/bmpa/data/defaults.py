@@ -20,17 +20,17 @@ _gammas_by_dataset: WeakKeyDictionary[Dataset, dict[str, float]] = WeakKeyDictio
 def with_defaults(dataset: Dataset) -> Dataset:
     """Return the data set with a scaling, an order, a γ and an image shape that suit it."""
     x = dataset.x
-    notes = dataset.notes
     sample = sample_rows(x, _SAMPLE_ROWS)
     shape = dataset.image_shape
     if shape is None or math.prod(shape) != x.shape[1]:
         shape = _square_image_shape(sample)
     scale = "peak" if shape else _scaling_for(sample)
-    order = "shuffle" if is_sorted_by_class(dataset.y) else "file"
-    if order == "shuffle":
-        notes += ("The rows come class by class, so they are shuffled unless you ask otherwise.",)
     gamma = _suggested_gamma(x, scale)
-    return replace(dataset, scale=scale, order=order, gamma=gamma, image_shape=shape, notes=notes)
+    dataset = replace(dataset, scale=scale, gamma=gamma, image_shape=shape)
+    if is_sorted_by_class(dataset.y):
+        note = "The rows come class by class, so they are shuffled unless you ask otherwise."
+        return replace(dataset, order="shuffle", sorted_by="class", notes=(*dataset.notes, note))
+    return replace(dataset, order="file", sorted_by="time")
 
 
 def default_gamma(dataset: Dataset, scale: str | None) -> float:

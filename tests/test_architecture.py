@@ -112,8 +112,12 @@ def test_the_window_starts_threads_in_one_place():
 def test_nothing_outside_the_learners_names_one():
     outside = importers("", "bmpa.learners.algorithms")
     assert {file for file in outside if not file.startswith("core/bmpa/learners/")} == set()
-    # The reproduction repeats published experiments, which are about particular learners.
-    may_name_them = ("core/bmpa/learners/", "core/bmpa/study/reproduction/")
+    # The published experiments and the sandbox are about particular learners.
+    may_name_them = (
+        "core/bmpa/learners/",
+        "core/bmpa/study/reproduction/",
+        "core/bmpa/explain/sandbox.py",
+    )
     named = {
         (file, node.value)
         for file, node in nodes("")

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from bmpa.errors import error_message
 from bmpa.learners.precompiling import compile_other_learners
 from bmpa_gui.app.main_window import MainWindow
+from bmpa_gui.app.override_guard import guard_overrides
 from bmpa_gui.app.startup import StartupActions, what_to_open
 from bmpa_gui.state.task import Task, wait_for_cancelled_tasks
 from bmpa_gui.widgets.theme import theme
@@ -62,7 +63,8 @@ def run_application(args: argparse.Namespace) -> int:
 
 
 def prepare_interpreter(app: QApplication) -> None:
-    """Make Python share its time and collect its garbage in ways that suit a window."""
+    """Make Python raise errors, share its time and collect garbage in ways that suit a window."""
+    guard_overrides()
     sys.setswitchinterval(0.001)
     # A collection started on a worker's thread would destroy Qt objects on the wrong thread.
     gc.freeze()

@@ -14,7 +14,8 @@ from bmpa.learners.registry import OPENING_LEARNERS
 from bmpa.run.experiment import Experiment, Lane
 from bmpa_gui.state.lane_titles import lane_titles
 from bmpa_gui.state.messages import Messages
-from bmpa_gui.state.revision import MERGE_WITH_ANY, ChangeRevision, Origin, Revision
+from bmpa_gui.state.revision import Origin, Revision
+from bmpa_gui.state.undo_command import MERGE_WITH_ANY, ReplaceState
 
 MOST_LANES = 6
 _OPENING_BUDGET = 20
@@ -231,7 +232,7 @@ class ExperimentDocument(QObject):
     def _push(self, text: str, revision: Revision, merge_key: object | None = None) -> None:
         if revision != self._revision:
             merge_key = merge_key or self._drag_key
-            command = ChangeRevision(text, self._revision, revision, self._apply, merge_key)
+            command = ReplaceState(text, self._revision, revision, self._apply, merge_key)
             self._undo_stack.push(command)
 
     def _apply(self, revision: Revision) -> None:

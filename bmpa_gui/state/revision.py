@@ -1,9 +1,7 @@
-"""This module defines the states of the open experiment, and the undo command between two."""
+"""The states of the open experiment, among which undo and redo move."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-from PySide6.QtGui import QUndoCommand
 
 from bmpa.palette import choose_colours
 from bmpa.run.experiment import Experiment
@@ -49,47 +47,3 @@ class Revision:
         ]
         colour_indices = choose_colours(experiment.lanes, before)
         return Revision(experiment, tuple(lane_ids), colour_indices, self.origin)
-
-
-class ChangeRevision(QUndoCommand):
-    """The one kind of undo command: it replaces a revision with another.
-
-    Commands in a row that have the same `merge_key` are undone as one, such as the many small
-    edits of one drag of a slider.
-    """
-
-    def __init__(
-        self,
-        text: str,
-        before: Revision,
-        after: Revision,
-        apply: Callable[[Revision], None],
-        merge_key: object | None,
-    ) -> None:
-        super().__init__(text)
-        self._before = before
-        self._after = after
-        self._apply = apply
-        self._merge_key = merge_key
-
-    def redo(self) -> None:
-        self._apply(self._after)
-
-    def undo(self) -> None:
-        self._apply(self._before)
-
-    def id(self) -> int:
-        return 1  # Qt offers commands to `mergeWith` only if they have the same id.
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        assert isinstance(other, ChangeRevision)
-        same_gesture = other._merge_key is not None and other._merge_key is self._merge_key
-        if not same_gesture and other._merge_key is not MERGE_WITH_ANY:
-            return False
-        self._after = other._after
-        self.setObsolete(self._after == self._before)
-        return True
-
-
-MERGE_WITH_ANY = object()
-"""The merge key of a command that corrects the one before it, whatever that was."""

@@ -1,48 +1,14 @@
 """This module holds what is set on the Sandbox page, which lessons set too."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from PySide6.QtCore import QAbstractAnimation, QEasingCurve, QObject, QVariantAnimation, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
+from PySide6.QtGui import QUndoStack
 
 from bmpa.explain.sandbox import Sandbox
+from bmpa_gui.state.undo_command import ReplaceState
 
 _ANIMATION_MILLISECONDS = 1400
-
-
-class _EditSandbox(QUndoCommand):
-    """This command changes the sandbox. Those in a row with the same `merge_key` undo as one."""
-
-    def __init__(
-        self,
-        text: str,
-        before: Sandbox,
-        after: Sandbox,
-        apply: Callable[[Sandbox], None],
-        merge_key: object,
-    ) -> None:
-        super().__init__(text)
-        self._before = before
-        self._after = after
-        self._apply = apply
-        self._merge_key = merge_key
-
-    def redo(self) -> None:
-        self._apply(self._after)
-
-    def undo(self) -> None:
-        self._apply(self._before)
-
-    def id(self) -> int:
-        return 1  # Qt offers commands to `mergeWith` only if they have the same id.
-
-    def mergeWith(self, other: QUndoCommand) -> bool:
-        assert isinstance(other, _EditSandbox)
-        if other._merge_key != self._merge_key:
-            return False
-        self._after = other._after
-        return True
 
 
 class SandboxState(QObject):
@@ -88,7 +54,7 @@ class SandboxState(QObject):
         if self._with_present_view(sandbox) != self._sandbox:
             key = (description, self._ended_edits)
             self._undo_stack.push(
-                _EditSandbox(description, self._sandbox, sandbox, self._apply, key)
+                ReplaceState(description, self._sandbox, sandbox, self._apply, key)
             )
 
     def end_edit(self) -> None:

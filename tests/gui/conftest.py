@@ -6,8 +6,11 @@ from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QApplication
 
 from bmpa_gui.app.main_window import MainWindow
+from bmpa_gui.app.override_guard import guard_overrides
 from bmpa_gui.widgets.theme import theme
 from driver import Driver
+
+guard_overrides()  # as in the app
 
 
 @pytest.fixture(autouse=True)

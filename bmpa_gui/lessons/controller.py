@@ -73,7 +73,7 @@ class LessonController(QObject):
         """Whether there is a lesson, and the window's tab is one that it has to do with."""
         if self.lesson is None:
             return False
-        return self._window.run_in_view or self._window.page == self.page.view.tab
+        return self._window.run_in_view or self._window.page == self.page.tab
 
     @property
     def has_hidden_outcome(self) -> bool:

@@ -10,6 +10,7 @@ from bmpa.lessons.finding import find_lesson
 from bmpa.lessons.lesson import Lesson
 from bmpa.lessons.lesson_reader import read_lesson
 from bmpa.lessons.markup import formulas_in
+from bmpa.pictures.score_curves import recalled_class
 from bmpa.study.grid import Study
 from bmpa.types import Progress
 from bmpa_gui.charts.chart_registry import chart_names
@@ -39,7 +40,8 @@ def prepare_lesson(lesson: Lesson, progress: Progress) -> LoadedLesson:
         if key not in datasets:
             with within(f"page {number}: experiment: data"):
                 datasets[key] = load(page.experiment.data, page.experiment.seed, progress)
-        if page.view.metric == "recall" and page.view.recall_of >= len(datasets[key].classes):
+        recalled = recalled_class(page.view.metric)
+        if recalled is not None and recalled >= len(datasets[key].classes):
             raise BmpaError(f"page {number}: view: recall_of is not one of the data's classes")
         if study := page.study:
             with within(f"page {number}: study"):

@@ -1,58 +1,25 @@
-"""This module holds what is shown of the experiment, as opposed to what is run."""
+"""The window's view options."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from bmpa.pictures.curves import recent_steps_for
-from bmpa.pictures.data_map import Box
+from bmpa.pictures.view_options import ViewOptions
 from bmpa.run.experiment import Experiment
 from bmpa_gui.state.document import ExperimentDocument
 from bmpa_gui.state.messages import Messages
 
 METRICS = {"cumulative": "Cumulative", "windowed": "Windowed", "holdout": "Held-out"}
 SCORES = {"kappa": "Kappa", "balanced_accuracy": "Balanced accuracy"}
-CONTROLS = (
-    "data", "budget", "gamma", "kernel", "lanes",
-    "order", "seed", "scale", "holdout", "length", "noise",
-)  # fmt: skip
 DEFAULT_HOLDOUT = 0.2
-STEP_ROW = "step"  # `ViewOptions.maximised` is (STEP_ROW, stage) while a stage is enlarged.
 _FEWEST_STEPS_SHOWN = 20
 
 
-@dataclass(frozen=True)
-class ViewOptions:
-    """ViewOptions says which charts and controls are on screen, and what the charts measure."""
-
-    metric: str = "cumulative"  # a key of METRICS or SCORES, or a recall_metric()
-    window: int | None = None  # the windowed rate's width, unless it follows the time axis
-    rows: frozenset[str] = frozenset()  # the names of the Race page's charts that are switched on
-    controls: frozenset[str] = frozenset(CONTROLS)
-    reference: bool = False  # Show the learner without a budget on the mistake chart.
-    no_change: bool = False  # Show the baseline that repeats the previous label.
-    maximised: tuple[str, int | None] | None = None  # a row, and one lane of it or None for all
-    in_lesson: bool = False
-    map_box: Box | None = None  # the part of the plane in view, while the maps are zoomed in
-    time_range: tuple[int, int] | None = None  # the first and last step, while zoomed in on time
-    each_removal: bool = False  # Show the error of each removal too, on a log axis.
-    whole_membership: bool = False  # Show who was stored in the whole run, and not only of late.
-    step_code: bool = False  # Show the learner's step function on the Step page.
-    projection_progress: float = 1.0  # the Step page's slider, from dropped (0) to projected (1)
-
-    @property
-    def shown_rows(self) -> frozenset[str]:
-        """The rows that are on screen: the maximised one, or else all that are switched on."""
-        if self.maximised:
-            row, _ = self.maximised
-            return frozenset({row})
-        return self.rows
-
-
 class ViewState(QObject):
-    """The ViewState holds the view options, and keeps them in line with the experiment."""
+    """The view options in force, kept in line with the experiment."""
 
     changed = Signal()
 

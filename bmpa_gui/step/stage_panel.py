@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bmpa.learners.stages import Stage
 from bmpa.pictures.step_images import StepView
+from bmpa.pictures.view_options import STEP_ROW
 from bmpa_gui.charts.chart import Chart
 from bmpa_gui.state.app_state import AppState
-from bmpa_gui.state.view import STEP_ROW
 from bmpa_gui.step.bar_chart import BarChart
 from bmpa_gui.step.code_view import CodeView
 from bmpa_gui.step.cost_chart import CostChart

@@ -15,9 +15,9 @@ from PySide6.QtCore import QObject, QTimer
 
 from bmpa.pictures.frames import Frame, LaneFrame, LaneState
 from bmpa.pictures.step_images import StepImages
+from bmpa.pictures.view_options import STEP_ROW
 from bmpa.playback.questions import StepQuestion
 from bmpa_gui.state.app_state import AppState
-from bmpa_gui.state.view import STEP_ROW
 from bmpa_gui.step.explained_step import ExplainedStep
 from bmpa_gui.step.lane_query import LaneQuery
 from bmpa_gui.step.page import StepPage

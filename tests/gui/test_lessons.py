@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from bmpa.data.dataset import DRAWING
 from bmpa.lessons import lesson as lesson_format
 from bmpa.lessons.finding import shipped_lessons
+from bmpa.pictures.view_options import ALL_CONTROLS
 from bmpa.run.experiment import Lane
 from bmpa_gui.charts.chart_registry import chart_names
 from bmpa_gui.state import view
@@ -50,7 +51,7 @@ def edited(folder, change):
 
 def test_the_format_names_only_what_the_window_has(app):
     assert set(lesson_format.BUILT_IN_CHARTS) <= set(chart_names())
-    assert set(lesson_format.CONTROLS) <= set(view.CONTROLS)
+    assert set(lesson_format.CONTROLS) <= set(ALL_CONTROLS)
     assert set(lesson_format.METRICS) == {*view.METRICS, *view.SCORES, "recall"}
     assert set(lesson_format.TABS) <= set(app.window.tabs)
     assert lesson_format.MOST_LANES <= MOST_LANES

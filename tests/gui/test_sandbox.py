@@ -194,4 +194,4 @@ def test_it_can_be_added_to_a_lesson_as_it_stands(app, sandbox):
     sandbox.click(5)
     app.command("Lessons/Add this view as a page")
     (page,) = app.window.lessons.editor.pane.lesson.pages
-    assert (page.view.tab, page.sandbox) == ("Sandbox", (sandbox.sandbox, sandbox.sandbox))
+    assert (page.tab, page.sandbox) == ("Sandbox", (sandbox.sandbox, sandbox.sandbox))

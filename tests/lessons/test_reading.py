@@ -1,13 +1,14 @@
 import json
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from bmpa.data.loading import load
 from bmpa.errors import BmpaError
-from bmpa.lessons.lesson import PageView
 from bmpa.lessons.lesson_reader import read_lesson
+from bmpa.pictures.view_options import ViewOptions
 from bmpa.run.experiment import Lane
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "lesson-v1.json"
@@ -27,10 +28,14 @@ def test_version_1_keeps_its_meaning():
     first, second, third = read_lesson(FIXTURE).pages
     assert first.experiment.lanes == (Lane("bmpa-o"), Lane("bmpa-p", {"cap": 0.5}))
     assert (first.start, first.stop, first.speed, first.answer) == (10, 400, 100_000, 1)
-    assert first.view == PageView("Race", {"mistakes"}, {"budget"}, "holdout", focus=1)
+    view = ViewOptions(
+        {"mistakes"}, {"budget"}, "holdout", each_removal=True, whole_membership=True
+    )
+    assert (first.tab, first.view, first.focus) == ("Race", view, 1)
     assert first.claims[1].other.budget == 60 and not first.claims[1].any_seed
     assert (second.experiment, second.start, second.runs) == (first.experiment, 400, False)
-    assert second.view == PageView("Step", {"mistakes"}, set(), "holdout", True, True, focus=1)
+    view = replace(view, controls=set(), reference=True, no_change=True)
+    assert (second.tab, second.view, second.focus) == ("Step", view, 1)
     assert (third.experiment.budget, third.experiment.gamma, third.experiment.holdout) == (
         30,
         16,
@@ -82,7 +87,7 @@ def claim(*checks):
         ({"text": " "}, "text is missing"),
         ({"title": 3}, "title must be text, not 3"),
         ({"view": {"tab": "Map"}}, 'view: tab must be one of Race, .*Step.*, not "Map"'),
-        ({"view": {"row": []}}, r"view has no field 'row' \(it has: tab, rows"),
+        ({"view": {"row": []}}, r"view: the view has no field 'row' \(it has: tab, .*rows"),
         ({"claims": [{"says": "x"}]}, "claim 1: the claim lacks 'checks'"),
         ({"experiment": {"lanes": [{"learner": 1}]}}, "experiment: lane 1: learner must be text"),
         ({"step": -1}, "step must be a whole number from 0"),

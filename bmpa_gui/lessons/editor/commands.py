@@ -83,7 +83,7 @@ class EditorCommands(QObject):
         if page.start == 0 and self._window.run_in_view:
             page = replace(page, stop=LARGEST_STEP)  # Nothing has happened yet, so it must run.
         followed = self._state.selection.followed
-        if followed is not None and not why_unseen(Mark(example=followed), page.view):
+        if followed is not None and not why_unseen(Mark(example=followed), page.tab, page.view):
             page = replace(page, marks=(Mark(example=followed),))
             self._state.selection.follow(None)
         self._leave_lesson_at(page)

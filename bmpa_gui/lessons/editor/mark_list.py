@@ -124,10 +124,10 @@ class MarkList(QWidget):
         page, menu = self._page, self.add_button.menu()
         assert page is not None
         menu.clear()
-        if page.view.tab == "Step":
+        if page.tab == "Step":
             for stage in range(STEP_STAGES):
                 self._offer(Mark(stage=stage))
-        elif page.view.tab == "Race":
+        elif page.tab == "Race":
             if "model" in page.view.rows:
                 self._offer_examples(page)
             for lane, title in enumerate(lane_titles(page.experiment)):
@@ -137,7 +137,7 @@ class MarkList(QWidget):
             for spec in chart_specs():
                 if spec.name in page.view.rows:
                     self._offer(Mark(chart=spec.name))
-        elif page.view.tab == "Sandbox":
+        elif page.tab == "Sandbox":
             for chart in SANDBOX_CHARTS:
                 self._offer(Mark(chart=chart))
         else:

@@ -86,7 +86,7 @@ class PageForm(QWidget):
         self.setup.setText(_describe_setup(page))
         self.take_result.setVisible(page.sandbox is not None)
         for part in (self.run, self._controls_section):
-            part.setVisible(page.view.tab in ("Race", "Step"))
+            part.setVisible(page.tab in ("Race", "Step"))
 
     def page(self) -> Page:
         """Return the page as it has been edited. Choices that are left blank do not count."""
@@ -142,4 +142,4 @@ def _describe_setup(page: Page) -> str:
         changes = page.sandbox.end != page.sandbox.start
         return "The sandbox, which changes with the explanation" if changes else "The sandbox"
     lanes = ", ".join(lane_titles(page.experiment))
-    return f"The {page.view.tab} tab, on {Path(page.experiment.data.name).name}: {lanes}"
+    return f"The {page.tab} tab, on {Path(page.experiment.data.name).name}: {lanes}"

@@ -76,7 +76,7 @@ def with_words_of(old: Page, new: Page, may_run: bool) -> Page:
     marks = [
         mark
         for mark in old.marks
-        if not why_unseen(mark, new.view) and (mark.lane or 0) < lane_count
+        if not why_unseen(mark, new.tab, new.view) and (mark.lane or 0) < lane_count
     ]
     page = replace(
         new,

@@ -8,6 +8,7 @@ from typing import Literal, get_args
 from bmpa.lessons.comparisons import Comparison
 from bmpa.lessons.markup import plain_text
 from bmpa.lessons.sandbox_pages import PageSandbox
+from bmpa.pictures.view_options import ViewOptions
 from bmpa.run.experiment import Experiment
 
 TabName = Literal["Race", "Step", "Study", "Sandbox"]
@@ -29,36 +30,11 @@ BUILT_IN_CHARTS = (
     "confusion",
     "importance",
 )  # the built-in Race charts
-# A lesson's file counts these fields of a view from 1.
-NUMBERED_VIEW_FIELDS = ("focus", "recall_of", "enlarged_stage")
 MOST_LANES = 6
 MOST_CHOICES = 4
 FASTEST_SPEED = 1e9  # examples a second
 LANE_HEADER = "header"  # a mark may name it like a chart
 STEP_STAGES = 4  # the columns of the Step tab
-
-
-@dataclass(frozen=True)
-class PageView:
-    """A PageView says what the window shows of a page's experiment."""
-
-    tab: str = "Race"
-    rows: frozenset[str] = frozenset({"mistakes", "model"})
-    controls: frozenset[str] = frozenset()
-    metric: str = "cumulative"
-    reference: bool = False
-    no_change: bool = False
-    # Version 1 has neither of these two, and its lessons were written for charts that showed both.
-    each_removal: bool = True
-    whole_membership: bool = True
-    focus: int = 0  # the lane that the Step tab shows, from 0
-    map_box: tuple[float, float, float, float] | None = None  # the part of the plane zoomed in on
-    time_range: tuple[int, int] | None = None  # the steps zoomed in on
-    window: int | None = None  # the width of the windowed rate, unless it follows the time axis
-    recall_of: int = 0  # the class of the metric "recall", from 0
-    enlarged_stage: int | None = None  # the stage that fills the Step tab, from 0
-    projection_progress: float = 1.0  # the Step tab's slider, from dropped (0) to projected (1)
-    step_code: bool = False  # whether the Step tab shows the learner's code
 
 
 @dataclass(frozen=True)
@@ -112,10 +88,12 @@ class Page:
     title: str
     text: str
     experiment: Experiment
-    view: PageView
+    tab: str
+    view: ViewOptions
     start: int
     stop: int  # where its run ends; `start` if it has none
     speed: float
+    focus: int = 0  # the lane that the Step tab shows, from 0
     choices: tuple[str, ...] = ()
     answer: int | None = None  # from 0
     explanation: str = ""  # takes the place of the text once the run is over

@@ -1,11 +1,10 @@
 """This module reads a lesson's file. It loads no data and runs no code."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from msgspec import UNSET, to_builtins
+from msgspec import UNSET
 
 from bmpa.errors import BmpaError, within
 from bmpa.explain.sandbox import Sandbox
@@ -17,18 +16,18 @@ from bmpa.lessons.lesson import (
     LANE_HEADER,
     MOST_CHOICES,
     MOST_LANES,
-    NUMBERED_VIEW_FIELDS,
     STEP_STAGES,
     Claim,
     Lesson,
     Mark,
     Page,
     PageStudy,
-    PageView,
 )
 from bmpa.lessons.markup import as_markup
 from bmpa.lessons.sandbox_pages import SANDBOX_CHARTS, PageSandbox, read_sandbox
-from bmpa.lessons.schema import ClaimSchema, LessonSchema, MarkSchema, PageSchema, ViewSchema
+from bmpa.lessons.schema import ClaimSchema, LessonSchema, MarkSchema, PageSchema
+from bmpa.lessons.view_json import FIRST_VIEW, view_from_json
+from bmpa.pictures.view_options import ViewOptions
 from bmpa.run.experiment import LARGEST_STEP, Experiment
 from bmpa.types import StrPath
 from bmpa.validation import quote_value, validate
@@ -70,7 +69,7 @@ class _PageReader:
         self._version = version
         self._chart_names = chart_names
         self._experiment_fields: dict[str, Any] = {}
-        self._view = PageView()
+        self._view_fields = dict(FIRST_VIEW)
         self._sandbox = Sandbox()
         self._step = 0
         self._speed = _FIRST_SPEED
@@ -88,9 +87,12 @@ class _PageReader:
         with within("experiment"):
             experiment = self._experiment({})
         with within("view"):
-            if stored.view is not UNSET:
-                self._change_view(stored.view)
-            _check_view(self._view, experiment)
+            self._view_fields |= stored.view
+            tab, view, focus = view_from_json(self._view_fields, self._chart_names)
+            for name in stored.view:
+                if name not in _VERSION_1_VIEW_FIELDS:
+                    _need_version_2(name, self._version)
+            _check_view(view, focus, experiment)
         start, stop = self._read_steps(stored)
         choices, answer = _question(stored)
         if choices:
@@ -102,12 +104,14 @@ class _PageReader:
         marks = []
         for number, mark in enumerate(stored.marks, 1):
             with within(f"mark {number}"):
-                marks.append(self._mark(mark, experiment))
+                marks.append(self._mark(mark, experiment, tab, view))
         return Page(
             title=title,
             text=self._markup(text),
             experiment=experiment,
-            view=self._view,
+            tab=tab,
+            view=view,
+            focus=focus,
             start=start,
             stop=stop,
             speed=self._speed,
@@ -117,15 +121,17 @@ class _PageReader:
             claims=tuple(claims),
             question=self._markup(stored.question.strip()),
             marks=tuple(marks),
-            study=self._study(stored),
-            sandbox=self._read_sandbox(stored),
+            study=self._study(stored, tab),
+            sandbox=self._read_sandbox(stored, tab),
         )
 
     def _markup(self, text: str) -> str:
         """Return a text as markup. Version 1 has none, so its text must stay as it was typed."""
         return _printable(text if self._version >= 2 else as_markup(text))
 
-    def _mark(self, stored: MarkSchema, experiment: Experiment) -> Mark:
+    def _mark(
+        self, stored: MarkSchema, experiment: Experiment, tab: str, view: ViewOptions
+    ) -> Mark:
         targets = [
             each for each in (stored.example, stored.chart, stored.stage) if each is not None
         ]
@@ -143,16 +149,16 @@ class _PageReader:
             label=_printable(stored.label.strip()),
             when=stored.when,
         )
-        if reason := why_unseen(mark, self._view):
+        if reason := why_unseen(mark, tab, view):
             raise BmpaError(reason)
         return mark
 
-    def _study(self, page: PageSchema) -> PageStudy | None:
+    def _study(self, page: PageSchema, tab: str) -> PageStudy | None:
         if page.study is UNSET:
-            if self._view.tab == "Study":
+            if tab == "Study":
                 raise BmpaError('the tab Study needs a "study"')
             return None
-        if self._view.tab != "Study":
+        if tab != "Study":
             raise BmpaError('a study needs "tab": "Study" in the view')
         if page.run is not UNSET:
             raise BmpaError("a page with a study runs that, and can have no run")
@@ -166,8 +172,8 @@ class _PageReader:
             tuple(bases), study.ranges, study.repeats, study.show, study.tune, study.measure
         )
 
-    def _read_sandbox(self, page: PageSchema) -> PageSandbox | None:
-        if self._view.tab != "Sandbox":
+    def _read_sandbox(self, page: PageSchema, tab: str) -> PageSandbox | None:
+        if tab != "Sandbox":
             if page.sandbox is not UNSET:
                 raise BmpaError('a sandbox needs "tab": "Sandbox" in the view')
             return None
@@ -191,23 +197,6 @@ class _PageReader:
             with within(f"lane {number}"):
                 experiment.check_lane(lane)
         return experiment
-
-    def _change_view(self, stored: ViewSchema) -> None:
-        changes = to_builtins(stored)  # this leaves out the fields that are UNSET
-        for name in changes:
-            if name not in _VERSION_1_VIEW_FIELDS:
-                _need_version_2(name, self._version)
-        for chart in changes.get("rows", ()):
-            if chart not in self._chart_names:
-                known = ", ".join(self._chart_names)
-                raise BmpaError(f"each of rows must be one of {known}, not {quote_value(chart)}")
-        for name in ("rows", "controls"):
-            if name in changes:
-                changes[name] = frozenset(changes[name])
-        for name in NUMBERED_VIEW_FIELDS:
-            if changes.get(name) is not None:
-                changes[name] -= 1
-        self._view = replace(self._view, **changes)
 
     def _read_steps(self, stored: PageSchema) -> tuple[int, int]:
         """Return the steps at which the page starts and stops, and take over its speed."""
@@ -236,14 +225,14 @@ class _PageReader:
         return Claim(says, checks, other, stored.any_seed)
 
 
-def why_unseen(mark: Mark, view: PageView) -> str:
+def why_unseen(mark: Mark, tab: str, view: ViewOptions) -> str:
     """Return why a view does not show what a mark points at, or "" if it does."""
     if mark.stage is not None:
-        return "" if view.tab == "Step" else "a stage can be marked only on the Step tab"
-    if view.tab == "Sandbox":
+        return "" if tab == "Step" else "a stage can be marked only on the Step tab"
+    if tab == "Sandbox":
         is_its_chart = mark.chart in SANDBOX_CHARTS and mark.lane is None
         return "" if is_its_chart else f"it must name one of the charts {', '.join(SANDBOX_CHARTS)}"
-    if view.tab != "Race":
+    if tab != "Race":
         return "an example, a chart or a lane can be marked only on the Race tab"
     chart = "model" if mark.example is not None else mark.chart
     if chart not in (None, LANE_HEADER, *view.rows):
@@ -256,10 +245,8 @@ def _need_version_2(name: str, version: int) -> None:
         raise BmpaError(f'{name} needs "version": 2')
 
 
-def _check_view(view: PageView, experiment: Experiment) -> None:
-    if view.time_range and view.time_range[0] >= view.time_range[1]:
-        raise BmpaError("time_range must end after it starts")
-    _check_range("focus", view.focus + 1, 1, len(experiment.lanes))
+def _check_view(view: ViewOptions, focus: int, experiment: Experiment) -> None:
+    _check_range("focus", focus + 1, 1, len(experiment.lanes))
     if view.metric == "holdout" and not (experiment.holdout or experiment.test):
         raise BmpaError('the metric holdout needs "holdout" or "test" in the experiment')
 

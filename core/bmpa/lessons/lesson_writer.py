@@ -8,9 +8,10 @@ from typing import Any
 
 from bmpa.files import replacing
 from bmpa.formats.experiment_json import experiment_to_json
-from bmpa.lessons.lesson import NUMBERED_VIEW_FIELDS, Claim, Lesson, Mark, Page, PageStudy, PageView
+from bmpa.lessons.lesson import Claim, Lesson, Mark, Page, PageStudy
 from bmpa.lessons.lesson_reader import FORMAT, NEWEST_VERSION
 from bmpa.lessons.sandbox_pages import sandbox_to_json
+from bmpa.lessons.view_json import FIRST_VIEW, view_to_json
 from bmpa.run.experiment import LARGEST_STEP
 from bmpa.types import StrPath
 
@@ -29,10 +30,10 @@ def lesson_to_json(lesson: Lesson, folder: Path) -> _Fields:
     """Return the content of a lesson's file, which will be in `folder`."""
     pages = []
     experiment_before: _Fields = {}
-    view_before = _view_to_json(PageView())
+    view_before = FIRST_VIEW
     for page in lesson.pages:
         experiment = experiment_to_json(page.experiment, folder)
-        view = _view_to_json(page.view)
+        view = view_to_json(page)
         fields = {
             "experiment": _changes(experiment_before, experiment),
             "view": _changes(view_before, view),
@@ -66,15 +67,6 @@ def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> _Fields:
 
 def _without_empty(fields: _Fields) -> _Fields:
     return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
-
-
-def _view_to_json(view: PageView) -> _Fields:
-    fields: _Fields = asdict(view)
-    fields.update(rows=sorted(view.rows), controls=sorted(view.controls))
-    for name in NUMBERED_VIEW_FIELDS:
-        if fields[name] is not None:
-            fields[name] += 1
-    return fields
 
 
 def _run_to_json(page: Page) -> _Fields | None:

@@ -52,11 +52,10 @@ def add_lane_commands(window: PageWindow) -> None:
     """Add the commands on the lane in focus, and on the shared budget and γ."""
     state = window.state
     document, selection = state.document, state.selection
-    add = partial(window.commands.add, "Lanes")
+    add = partial(window.commands.add, "Lanes", in_menu=False)
     add("Focus on the next lane", partial(_focus_on_next_lane, state), "L")
-    add("Duplicate the lane in focus", lambda: document.duplicate_lane(selection.focus), "Ctrl+D")
-    add("Remove the lane in focus", lambda: document.remove_lane(selection.focus), "Ctrl+Backspace")
-    window.commands.separate("Lanes")
+    add("Duplicate that lane", lambda: document.duplicate_lane(selection.focus), "Ctrl+D")
+    add("Remove that lane", lambda: document.remove_lane(selection.focus), "Ctrl+Backspace")
     add("Double the budget", partial(_multiply_budget, state, 2), "B")
     add("Halve the budget", partial(_multiply_budget, state, 0.5), "Shift+B")
     add("Double γ", partial(_multiply, state, GAMMA, 2), "G")
@@ -70,11 +69,11 @@ def add_interfere_commands(window: PageWindow) -> None:
     add = partial(window.commands.add, "Interfere")
     add("Add 25 outliers", partial(add_event, state, "outliers", 25), "O")
     add("Flip the next 50 labels", partial(add_event, state, "flip", 50), "F")
-    add("Halve the budget from here on", partial(_multiply_budget_from_here, state, 0.5), "H")
-    add("Double the budget from here on", partial(_multiply_budget_from_here, state, 2), "Shift+H")
-    add("Set the budget from here on…", partial(_ask_for_budget, window))
+    for text, factor, key in (("Halve", 0.5, "H"), ("Double", 2, "Shift+H")):
+        multiply = partial(_multiply_budget_from_here, state, factor)
+        add(f"{text} the budget from here", multiply, key, in_menu=False)
+    add("Set the budget from here…", partial(_ask_for_budget, window))
     window.commands.separate("Interfere")
-    add("Take back the latest event", lambda: document.edit(events=document.experiment.events[:-1]))
     add("Take back all events", lambda: document.edit(events=()))
     window.chart_menu.connect(partial(_offer_to_add_point, state))
 

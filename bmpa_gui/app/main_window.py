@@ -94,7 +94,6 @@ class MainWindow(PageWindow):
         self.race.page.add_to_top_line(self.luck_line)
         self.exporting = ExportCommands(self, self.race.page)
         self.race.add_view_commands()
-        self.step.add_view_commands()
         self.view_commands = ViewCommands(self, self.sidebar, self.lessons.controller)
         session_state = SessionState(self, self.documents, self.lessons.controller)
         self.sessions = SessionKeeper(self, session_state)

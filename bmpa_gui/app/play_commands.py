@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
+
 from bmpa.playback.landmarks import LANDMARKS
 from bmpa.run.experiment import LARGEST_STEP
 from bmpa_gui.app.transport import Transport
@@ -14,25 +16,25 @@ _SKIPS_PER_STREAM = 20
 
 
 def add_play_commands(window: PageWindow, transport: Transport) -> None:
-    """Fill the Play menu."""
-    state, commands = window.state, window.commands
+    """Add the Play commands. The jumps are in the timeline's context menu."""
+    state = window.state
     playback = state.playback
-    add = partial(commands.add, "Play")
-    add("Play or pause", playback.toggle, "Space")
+    window.commands.add("Play", "Play or pause", playback.toggle, "Space")
+    add = partial(window.commands.add, "Play", in_menu=False)
     add("One step", partial(playback.step_by, 1), "Right")
     add("One step back", partial(playback.step_by, -1), "Left")
     add("Skip ahead", partial(_skip, playback, 1), "Shift+Right")
     add("Skip back", partial(_skip, playback, -1), "Shift+Left")
     add("Restart", partial(playback.move_to, 0), "R", "Home")
     add("Go to the end", partial(playback.seek, LARGEST_STEP), "End")
-    commands.separate("Play")
     add("Faster", partial(transport.change_speed, 1), "+", "=")
     add("Slower", partial(transport.change_speed, -1), "-")
-    commands.separate("Play")
-    for kind, name in LANDMARKS.items():
-        text, key = name.capitalize(), _LANDMARK_KEYS[kind]
-        commands.add("Play/Next", text, partial(_jump, state, kind, True), key)
-        commands.add("Play/Previous", text, partial(_jump, state, kind, False), f"Shift+{key}")
+    transport.timeline.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+    for which, modifier, forward in (("Next", "", True), ("Previous", "Shift+", False)):
+        for kind, name in LANDMARKS.items():
+            jump = partial(_jump, state, kind, forward)
+            action = add(f"{which} {name}", jump, modifier + _LANDMARK_KEYS[kind])
+            transport.timeline.addAction(action)
 
 
 def _skip(playback: Playback, direction: int) -> None:

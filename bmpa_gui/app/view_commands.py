@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.race.page import RACE
 from bmpa_gui.widgets.page_window import PageWindow
-from bmpa_gui.widgets.theme import MODES, theme
+from bmpa_gui.widgets.theme import theme
 
 # In presenter mode everything grows as if the screen had only this many pixels.
 _PRESENTER_WIDTH, _PRESENTER_HEIGHT = 860, 600
@@ -38,13 +38,8 @@ class ViewCommands(QObject):
         commands = self._window.commands
         add = partial(commands.add, "View")
         commands.separate("View")
-        for mode in MODES:
-            apply, is_chosen = partial(theme.apply, mode), partial(_is_theme_mode, mode)
-            commands.add(
-                "View/Theme", mode.capitalize(), apply, checked=is_chosen, on_every_page=True
-            )
-        commands.add(
-            "View/Theme", "Switch light and dark", _switch_theme, "Ctrl+T", on_every_page=True
+        add(
+            "Dark theme", _switch_theme, "Ctrl+T", checked=lambda: theme.is_dark, on_every_page=True
         )
         add("Controls", self._toggle_controls, "S", checked=lambda: self._controls_shown)
         add(
@@ -55,9 +50,8 @@ class ViewCommands(QObject):
             checked=lambda: self._presenting,
             on_every_page=True,
         )
-        add("Back out", self._back_out, "Esc", on_every_page=True)
-        commands.separate("Play")
-        add_to_play = partial(commands.add, "Play", on_every_page=True)
+        add("Back out", self._back_out, "Esc", on_every_page=True, in_menu=False)
+        add_to_play = partial(commands.add, "Play", on_every_page=True, in_menu=False)
         self._clicker_actions = [
             add_to_play("Clicker: forward", self._click_forward, "PgDown"),
             add_to_play("Clicker: back", self._click_back, "PgUp"),
@@ -143,9 +137,7 @@ class ViewCommands(QObject):
             state.previous_curves.clear()
 
 
-def _is_theme_mode(mode: str) -> bool:
-    return theme.mode == mode
-
-
 def _switch_theme() -> None:
-    theme.apply("light" if theme.is_dark else "dark")
+    """Switch light and dark. The one that the system has goes on to follow the system."""
+    other = "light" if theme.is_dark else "dark"
+    theme.apply("system" if other == theme.system_mode() else other)

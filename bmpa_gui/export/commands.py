@@ -59,7 +59,7 @@ class ExportCommands(QObject):
         self._need_charts = [
             add_for_charts("Picture as PNG…", partial(self._save_picture, ".png"), "Ctrl+E"),
             add_for_charts("Picture as SVG…", partial(self._save_picture, ".svg"), "Ctrl+Shift+E"),
-            add_for_charts("Copy picture", self._copy_picture, "Ctrl+Shift+C"),
+            add_for_charts("Copy picture", self._copy_picture, "Ctrl+Shift+C", in_menu=False),
             add_for_charts("Pictures on white", self._toggle_on_white, checked=self._is_on_white),
         ]
         commands.separate("File/Export")

@@ -11,7 +11,6 @@ from bmpa_gui.charts.chart_page import ChartPage
 from bmpa_gui.charts.chart_registry import chart_names, chart_specs
 from bmpa_gui.race.charts.importance import ImportanceRow
 from bmpa_gui.race.drawing import DrawingBar, DrawingMode
-from bmpa_gui.race.measure_tools import fill_score_menu
 from bmpa_gui.race.page import RACE, RacePage
 from bmpa_gui.state.view import METRICS
 from bmpa_gui.widgets.page_window import PageWindow
@@ -19,8 +18,6 @@ from bmpa_gui.widgets.page_window import PageWindow
 __all__ = ["RACE", "RaceCommands"]
 
 _ROWS_SETTING = "rows"
-_MEASURE_MENU = "View/Measure"
-_OPTIONS_MENU = "View/Also show"
 _METRIC_KEYS = {"cumulative": "C", "windowed": "W", "holdout": "T"}
 _LAST_NUMBER_KEY = 9
 _KEY_ZOOM = 2
@@ -47,7 +44,7 @@ class RaceCommands(QObject):
         window.closing.connect(self._remember_rows)
 
     def add_view_commands(self) -> None:
-        """Add the charts and the measures to the View menu, below the pages."""
+        """Add the charts to the View menu, and the keys for their options."""
         commands = self._window.commands
         add = partial(commands.add, "View")
         commands.separate("View")
@@ -55,32 +52,22 @@ class RaceCommands(QObject):
             keys = [str(number)] if number <= _LAST_NUMBER_KEY else []
             is_shown = partial(self._is_shown, spec.name)
             add(spec.title, partial(self._toggle_row, spec.name), *keys, checked=is_shown)
+        add = partial(add, in_menu=False)  # The charts have buttons or gestures for these.
         add("Maximise the next row", self._maximise_next, "Z")
-        commands.separate("View")
         for metric, title in METRICS.items():
-            choose = partial(self._view.change, metric=metric)
-            is_chosen = partial(self._option_is, "metric", metric)
-            key = _METRIC_KEYS[metric]
-            commands.add(_MEASURE_MENU, f"{title} rate", choose, key, checked=is_chosen)
-        scores = commands.menu(f"{_MEASURE_MENU}/Scores for rare classes")
-        scores.aboutToShow.connect(partial(fill_score_menu, scores, self._window.state))
+            add(f"{title} rate", partial(self._view.change, metric=metric), _METRIC_KEYS[metric])
         for option, title, key in (
             ("reference", "Reference without a budget", "U"),
             ("no_change", "No-change baseline", "N"),
             ("each_removal", "Error of each removal", "Shift+R"),
-            ("whole_membership", "Who is stored in the whole run", "Shift+W"),
+            ("whole_membership", "Who is stored, whole run", "Shift+W"),
         ):
-            toggle = partial(self._view.toggle, option)
-            is_on = partial(self._option_is, option, True)
-            commands.add(_OPTIONS_MENU, title, toggle, key, checked=is_on)
+            add(title, partial(self._view.toggle, option), key)
         add("Zoom in on time", partial(self._zoom_time, 1 / _KEY_ZOOM), "Ctrl++", "Ctrl+=")
         add("Zoom out of time", partial(self._zoom_time, _KEY_ZOOM), "Ctrl+-")
 
     def _is_shown(self, name: str) -> bool:
         return name in self._view.options.rows
-
-    def _option_is(self, option: str, value: object) -> bool:
-        return bool(getattr(self._view.options, option) == value)
 
     def _zoom_time(self, factor: float) -> None:
         """Zoom around the playhead, or around the nearest step that is shown."""

@@ -90,8 +90,9 @@ class DrawingBar(Pane):
         self.setMinimumWidth(1)  # Where there is too little room, it must not widen the window.
 
         window.add_strip(self)
-        window.commands.separate("Interfere")
-        window.commands.add("Interfere", "Paint the next class", self._choose_next_class, "K")
+        window.commands.add(
+            "Interfere", "Paint the next class", self._choose_next_class, "K", in_menu=False
+        )
         window.page_changed.connect(self._refresh)
         self._document.changed.connect(self._refresh)
         self._document.opened.connect(self._on_opened)

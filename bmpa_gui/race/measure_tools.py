@@ -1,5 +1,7 @@
 """This module holds the controls that choose what the top chart measures."""
 
+from functools import partial
+
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSpinBox, QWidget
 
@@ -44,12 +46,17 @@ class MeasureTools(QWidget):
         self._show_options()
 
     def _fill_menu(self) -> None:
-        menu = self.picker.menu()
+        menu, view = self.picker.menu(), self._state.view
         menu.clear()
         for metric, title in METRICS.items():
             _add_metric(menu, self._state, metric, title)
         menu.addSeparator()
         _add_scores(menu, self._state)
+        menu.addSeparator()
+        no_change = menu.addAction("No-change baseline", partial(view.toggle, "no_change"))
+        no_change.setToolTip(tip("Add a guess that always repeats the previous label."))
+        no_change.setCheckable(True)
+        no_change.setChecked(view.options.no_change)
 
     def _set_window(self, width: int) -> None:
         if (width or None) != self._state.view.options.window:
@@ -61,12 +68,6 @@ class MeasureTools(QWidget):
         self.window_box.setVisible(options.metric == "windowed")
         self.window_box.setValue(options.window or 0)
         self.picker.setText(f"{METRICS.get(options.metric, 'Measure')} ▾")
-
-
-def fill_score_menu(menu: QMenu, state: AppState) -> None:
-    """Fill a menu with kappa, balanced accuracy and the recall of each class of the stream."""
-    menu.clear()
-    _add_scores(menu, state)
 
 
 def _add_scores(menu: QMenu, state: AppState) -> None:

@@ -16,8 +16,7 @@ class SandboxCommands(QObject):
     def __init__(self, window: PageWindow) -> None:
         super().__init__(window)
         self._window = window
-        window.add_page(SANDBOX, self._make_page, "Ctrl+4", shows_run=False)
-        window.page_changed.connect(lambda page: window.tabs[SANDBOX].setVisible(page == SANDBOX))
+        window.add_page(SANDBOX, self._make_page, "Ctrl+4", shows_run=False, has_tab=False)
 
     def _make_page(self) -> QWidget:
         from bmpa_gui.sandbox.page import SandboxPage

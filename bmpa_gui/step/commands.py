@@ -29,21 +29,13 @@ class StepCommands(QObject):
         self._page: StepPage | None = None
         self._strip: FollowStrip | None = None
         window.add_page(_STEP, self._make_page, "Ctrl+2")
-        window.commands.add("Play", "From dropped to projected", self._play_projection, "J")
+        add = partial(window.commands.add, "Step", in_menu=False)
+        add("From dropped to projected", self._play_projection, "J")
+        add("Code of the step", self._toggle_code, "Ctrl+U")
         window.chart_menu.connect(self._fill_chart_menu)
         window.page_changed.connect(self._refresh_strip)
         self._state.selection.changed.connect(self._refresh_strip)
         self._state.playback.frame_ready.connect(self._refresh_strip)
-
-    def add_view_commands(self) -> None:
-        """Add the page's option to the View menu, below those of the charts."""
-        self._window.commands.add(
-            "View/Also show",
-            "Code of the step",
-            self._toggle_code,
-            "Ctrl+U",
-            checked=self._shows_code,
-        )
 
     def _make_page(self) -> QWidget:
         from bmpa_gui.step.page import StepPage

@@ -23,9 +23,14 @@ class LearnerOffer(NamedTuple):
 
 
 def learner_offers() -> dict[str, list[LearnerOffer]]:
-    """Return the registered learners by family, and River's usual three if it is installed."""
+    """Return the registered learners by family, and River's usual three if it is installed.
+
+    The lane that is played by hand is left out, since the Play menu starts it.
+    """
     offers = {
-        family: [LearnerOffer(spec.name, spec.title, spec.summary) for spec in specs]
+        family: [
+            LearnerOffer(spec.name, spec.title, spec.summary) for spec in specs if not spec.by_hand
+        ]
         for family, specs in families().items()
     }
     if river_models.is_river_installed():

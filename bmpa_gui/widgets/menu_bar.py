@@ -1,4 +1,4 @@
-"""This module builds the menu bar. Every command is in it, and its key works while it is hidden."""
+"""The window's commands and its menu bar. A command's key works while the bar is hidden."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -10,7 +10,7 @@ MENUS = ("File", "Edit", "Play", "Lanes", "Interfere", "View", "Lessons", "Help"
 
 
 class Commands:
-    """Commands holds the window's menus and their actions."""
+    """The window's menus and the actions of all commands, whether a menu lists them or not."""
 
     def __init__(self, window: QMainWindow) -> None:
         self._window = window
@@ -37,17 +37,20 @@ class Commands:
         *keys: str | QKeySequence.StandardKey,
         checked: Callable[[], bool] | None = None,
         on_every_page: bool = False,
+        in_menu: bool = True,
     ) -> QAction:
         """Add a command to the menu at `path`, and return its action.
 
         `checked` is asked for its tick whenever the menu opens. Unless it works `on_every_page`,
-        the command is disabled on pages that do not show the run.
+        the command is disabled on pages that do not show the run. One that is not `in_menu` has
+        only its keys, which F1 lists under `path`.
         """
         action = QAction(text, self._window, checkable=checked is not None)
         action.setShortcuts([QKeySequence(key) for key in keys])
         action.triggered.connect(lambda: self._page_acts.get(f"{path}/{text}", act)())
-        self.menu(path).addAction(action)
         self._window.addAction(action)
+        if in_menu:
+            self.menu(path).addAction(action)
         if checked:
             self.menu(path).aboutToShow.connect(partial(_update_tick, action, checked))
         if not on_every_page:

@@ -53,20 +53,26 @@ class PageWindow(QMainWindow):
         return self._entries[self.page].shows_run
 
     def add_page(
-        self, name: str, make: Callable[[], QWidget], key: str, shows_run: bool = True
+        self,
+        name: str,
+        make: Callable[[], QWidget],
+        key: str,
+        shows_run: bool = True,
+        has_tab: bool = True,
     ) -> None:
         """Add a tab and a command for a page, which `make` builds when it is first shown.
 
-        A page that does not show the running experiment has no sidebar and no timeline.
+        A page that does not show the running experiment has no sidebar and no timeline. Unless
+        it `has_tab`, it is in the View menu, and its tab shows only while it is on screen.
         """
         self._entries[name] = _PageEntry(make, shows_run)
         tab = Button(name, lambda: self.show_page(name))
         tab.setCheckable(True)
         self.tabs[name] = tab
         self.tab_row.addWidget(tab)
-        self.commands.add(
-            "View", name, tab.click, key, checked=lambda: self.page == name, on_every_page=True
-        )
+        self.commands.add("View", name, tab.click, key, on_every_page=True, in_menu=not has_tab)
+        if not has_tab:
+            self.page_changed.connect(lambda page: tab.setVisible(page == name))
 
     def add_strip(self, strip: QWidget) -> None:
         """Add a bar just above the pages. The strip shows and hides itself."""

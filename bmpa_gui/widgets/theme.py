@@ -89,9 +89,8 @@ class Theme(QObject):
             app.styleHints().colorSchemeChanged.connect(lambda _: self.apply())
         self.mode = mode or self.mode
         self.scale = scale or self.scale
-        system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        dark = self.mode == "dark" or (self.mode == "system" and system_is_dark)
-        self.colours = DARK if dark else LIGHT
+        shown = self.system_mode() if self.mode == "system" else self.mode
+        self.colours = DARK if shown == "dark" else LIGHT
         if (self.colours, self.scale) == self._applied:
             return
         self._applied = (self.colours, self.scale)
@@ -99,6 +98,12 @@ class Theme(QObject):
         app.setPalette(_palette(self.colours))
         app.setStyleSheet(self.style_sheet(self.colours))
         self.changed.emit()
+
+    @staticmethod
+    def system_mode() -> str:
+        """Return "light" or "dark", whichever the desktop prefers."""
+        is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        return "dark" if is_dark else "light"
 
     @property
     def is_dark(self) -> bool:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog
 
 from bmpa.data.dataset import DataSource, ReadOptions
 from bmpa.errors import Cancelled
-from bmpa_gui.documents import import_dialog as importing_dialog
+from bmpa_gui.importing import import_dialog
 from bmpa_gui.importing.import_dialog import ImportDialog
 
 PLANTS = (
@@ -111,7 +111,7 @@ def test_cancelling_stops_the_reading_which_runs_on_another_thread(qtbot, previe
             stopped.set()
             raise
 
-    monkeypatch.setattr(importing_dialog, "load", endless)
+    monkeypatch.setattr(import_dialog, "load", endless)
     dialog = preview(PLANTS, wait=False)
     qtbot.waitUntil(lambda: dialog.progress.value() == 500)
     qtbot.keyClick(dialog, Qt.Key.Key_Escape)

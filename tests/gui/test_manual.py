@@ -4,7 +4,6 @@ from pathlib import Path
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QTextBrowser
 
 from bmpa_gui.app.manual import ManualDialog, manual_folder, page_html, read_manual
 
@@ -34,8 +33,9 @@ def test_every_link_and_image_of_the_manual_leads_somewhere(qapp):
 def test_help_opens_the_glossary_follows_links_and_searches(app, monkeypatch):
     opened = []
     monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)
-    app.command("Help/Glossary")
+    app.command("Help/Manual")
     manual = app.window.findChild(ManualDialog)
+    manual.show_page("glossary")
     assert manual.isVisible() and "projection error" in manual.browser.toPlainText()
     manual.browser.anchorClicked.emit(QUrl("lessons.md#claims"))
     assert manual.contents.currentItem().text() == "Lessons"
@@ -53,12 +53,3 @@ def test_the_readme_lists_the_pages_in_the_manuals_order():
     readme = (DOCS.parent / "README.md").read_text(encoding="utf-8")
     listed = re.findall(r"^\| \[.*?\]\(docs/(.*?)\.md\)", readme, re.MULTILINE)
     assert listed == [page.name for page in read_manual()]
-
-
-def test_the_list_of_keys_has_every_command_and_the_keys_outside_the_menus(app):
-    app.command("Help/Keys")
-    text = app.window.findChild(QTextBrowser).toPlainText()
-    commands = app.window.commands.actions.items()
-    names = [path.rpartition("/")[2] for path, action in commands if action.shortcuts()]
-    assert [name for name in names if name not in text] == []
-    assert text.startswith("File") and "Pick a prediction" in text

@@ -161,7 +161,7 @@ def test_controls_have_accessible_names(app):
 
 
 def test_the_window_remembers_its_state(app, settings, qtbot):
-    app.command("View/Theme/Dark")
+    app.command("View/Dark theme")
     app.press("4")
     app.window.close()
     theme.apply("light")

@@ -23,8 +23,7 @@ def test_the_scores_are_those_of_the_command_line(app, tmp_path):
     race.choose_measure("Kappa")
     app.settle()
     assert race.rates()[:2] == [f"{result.kappa:.3f}" for result in results]
-    items = app.menu_items("View/Measure/Scores for rare classes")
-    next(item for item in items if item.text() == "Recall of “wear”").trigger()
+    race.choose_measure("Recall of “wear”")
     app.settle()
     shown = [curve.values[-1] for curve in lane_curves(race)]
     assert shown == [result.recall["wear"] for result in results]

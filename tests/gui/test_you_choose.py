@@ -23,7 +23,7 @@ def turn(app, lane=0):
 
 
 def start(app, title="On the line"):
-    app.command(f"Play/You choose/{title}")
+    app.command(f"Play/You choose {title.lower()}")
     app.until(lambda: app.experiment.lanes[0].is_by_hand)
     app.set_speed(FLAT_OUT)
     return turn(app)
@@ -156,7 +156,7 @@ def test_the_speed_from_before_a_round_comes_back(app, by_way_of_a_lesson):
     playback = app.window.state.playback
     app.set_speed(100)
     for title, experiment in OPENING_ROUNDS.items():
-        app.command(f"Play/You choose/{title}")
+        app.command(f"Play/You choose {title.lower()}")
         app.until(lambda seed=experiment.seed: app.experiment.seed == seed and playback.speed == 5)
     if by_way_of_a_lesson:
         app.window.lessons.open("curse")
@@ -164,3 +164,13 @@ def test_the_speed_from_before_a_round_comes_back(app, by_way_of_a_lesson):
     app.command("File/New: the opening race")
     app.until(lambda: app.experiment == opening_experiment())
     assert playback.speed == 100
+
+
+def test_the_play_menu_adds_one_lane_to_the_race_on_screen(app):
+    lanes = app.experiment.lanes
+    app.set_speed(FLAT_OUT)
+    for _ in range(2):
+        app.command("Play/You choose in this race")
+    app.until(lambda: not app.playing and app.frame and app.frame.awaits_choice)
+    assert app.experiment.lanes[:3] == lanes
+    assert [lane.is_by_hand for lane in app.experiment.lanes[3:]] == [True]

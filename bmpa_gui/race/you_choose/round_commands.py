@@ -7,14 +7,14 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent
 
 from bmpa.explain.rounds import OPENING_ROUNDS, Round, with_choice
+from bmpa.learners.registry import LEARNERS
 from bmpa.pictures.frames import Frame
-from bmpa.run.experiment import LARGEST_SEED, Experiment
+from bmpa.run.experiment import LARGEST_SEED, Experiment, Lane
 from bmpa_gui.race.page import RACE, RacePage
 from bmpa_gui.race.you_choose.playable_model import CHART, PlayableModelChart
 from bmpa_gui.race.you_choose.round_bar import RoundBar, RoundView
 from bmpa_gui.widgets.page_window import PageWindow
 
-_MENU = "Play/You choose"
 _SPEED = 5  # examples a second, so that the outcome of a choice can be seen before the next
 _MOVES = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 _CHOOSING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Delete)
@@ -38,9 +38,10 @@ class RoundCommands(QObject):
         self._speed_before: float | None = None  # while a round from the menu has slowed play
         window.add_strip(self.bar)
         window.commands.separate("Play")
+        add = partial(window.commands.add, "Play", on_every_page=True)
         for title, experiment in OPENING_ROUNDS.items():
-            window.commands.add(_MENU, title, partial(self._start, experiment), on_every_page=True)
-        window.commands.separate("Play")
+            add(f"You choose {title.lower()}", partial(self._start, experiment))
+        add("You choose in this race", self._join_race)
         self.bar.go_on.clicked.connect(lambda: self._state.playback.play())
         self.bar.show_model.clicked.connect(self._show_own_model)
         self.bar.compare.clicked.connect(self._compare_models)
@@ -155,6 +156,14 @@ class RoundCommands(QObject):
         if self._may_discard():
             self._window.show_page(RACE)
             self._state.loader.open(experiment, then=play)
+
+    def _join_race(self) -> None:
+        document = self._state.document
+        self._window.show_page(RACE)
+        if not any(lane.is_by_hand for lane in document.experiment.lanes):
+            document.add_lane(Lane(next(name for name, spec in LEARNERS.items() if spec.by_hand)))
+        if any(lane.is_by_hand for lane in document.experiment.lanes):  # There may be no room.
+            self._restart(seed_change=0)
 
     def _restart(self, seed_change: int) -> None:
         document = self._state.document

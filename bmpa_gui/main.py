@@ -1,4 +1,4 @@
-"""This module is the `bmpa-gui` command. It reads the flags before Qt is imported."""
+"""The `bmpa-gui` command. It reads the flags before Qt is imported."""
 
 import argparse
 import os

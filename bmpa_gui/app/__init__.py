@@ -1,1 +1,1 @@
-"""This package starts the application, and holds the main window, its menus and its documents."""
+"""Start-up, the main window and its menus."""

@@ -1,4 +1,4 @@
-"""This module starts Qt, shows the main window and runs the event loop."""
+"""Start Qt, show the main window and run the event loop."""
 
 import argparse
 import gc

@@ -1,4 +1,4 @@
-"""This module adds the commands that edit the experiment: the Edit, Lanes and Interfere menus."""
+"""The commands that edit the experiment: undo, the lanes, and the Interfere menu."""
 
 from functools import partial
 from typing import Any

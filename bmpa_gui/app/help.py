@@ -1,4 +1,4 @@
-"""This module adds the Help menu, with the manual, the keys and the credits."""
+"""The Help menu: the manual, the keys and the credits."""
 
 from functools import partial
 from html import escape

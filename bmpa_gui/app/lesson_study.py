@@ -1,4 +1,4 @@
-"""This module lets lessons use the Study page, since the two packages do not import each other."""
+"""The Study page as lessons use it, since the two packages do not import each other."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, cast
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class LessonStudyTab:
-    """The LessonStudyTab is the window's StudyTab. The Study page must have been shown first."""
+    """The window's StudyTab. The Study page must have been shown first."""
 
     def __init__(self, window: PageWindow) -> None:
         self._window = window

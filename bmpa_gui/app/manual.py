@@ -1,4 +1,4 @@
-"""This module shows the manual, which is the Markdown pages of the repository's docs folder."""
+"""The manual in the Help menu, which is the Markdown pages of the docs folder."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -42,7 +42,7 @@ _WIDEST_IMAGE = 680
 
 
 class ManualPage(NamedTuple):
-    """A ManualPage is one file of the manual."""
+    """One file of the manual."""
 
     name: str  # the file's, without its suffix
     title: str
@@ -88,7 +88,7 @@ def _hide_source_links(tokens: Sequence[Token]) -> None:
 
 
 class ManualBrowser(QTextBrowser):
-    """A ManualBrowser loads nothing but the manual's pictures, which it makes fit."""
+    """A text browser that loads nothing but the manual's pictures, which it makes fit."""
 
     def loadResource(self, kind: int, name: QUrl | str) -> QImage:
         image = QImage(str(manual_folder() / QUrl(name).fileName()))
@@ -100,7 +100,7 @@ class ManualBrowser(QTextBrowser):
 
 
 class ManualDialog(QDialog):
-    """The ManualDialog lists the pages beside the one that is read. A search narrows the list."""
+    """The list of pages beside the one that is read. A search narrows the list."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)

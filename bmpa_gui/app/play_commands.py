@@ -1,4 +1,4 @@
-"""This module adds the commands of the Play menu, which move the playhead."""
+"""The commands that move the playhead."""
 
 from functools import partial
 

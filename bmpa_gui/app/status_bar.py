@@ -1,4 +1,4 @@
-"""The status bar says what the app is doing, and lets the user cancel it."""
+"""The status bar, which says what the app is doing and lets the user cancel it."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
@@ -14,7 +14,7 @@ _PROGRESS_STEPS = 1000
 
 
 class StatusBar(QStatusBar):
-    """The StatusBar shows the newest task, or else the latest message, or else the lanes' work."""
+    """The newest task, or else the latest message, or else the lanes' work."""
 
     def __init__(self, state: AppState) -> None:
         super().__init__(sizeGripEnabled=False)

@@ -1,4 +1,4 @@
-"""The timeline is the slider along the stream: the playhead, the known steps and the events."""
+"""The slider along the stream, with the playhead, the known steps and the events."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSignalBlocker, QSize, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
@@ -16,7 +16,7 @@ _TOOLTIP_REACH = 6  # pixels to either side of an event's mark
 
 
 class Timeline(Slider):
-    """The Timeline moves the playhead when it is dragged, and follows it otherwise."""
+    """A slider that moves the playhead when it is dragged, and follows it otherwise."""
 
     def __init__(self, document: ExperimentDocument, playback: Playback) -> None:
         super().__init__("Timeline", 2)

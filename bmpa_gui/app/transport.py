@@ -1,4 +1,4 @@
-"""The transport bar holds the buttons to play and step, the timeline and the speed."""
+"""The bar with the buttons to play and step, the timeline and the speed."""
 
 import bisect
 import math
@@ -19,7 +19,7 @@ SPEEDS = (1, 2, 5, 10, 25, 50, 100, 250, 500, 1_000, 2_500, 5_000, 10_000, 25_00
 
 
 class Transport(QWidget):
-    """The Transport bar moves the playhead, and shows the step and the speed."""
+    """The controls that move the playhead, with the present step and speed."""
 
     def __init__(self, document: ExperimentDocument, playback: Playback) -> None:
         super().__init__()

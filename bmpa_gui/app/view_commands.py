@@ -1,4 +1,4 @@
-"""This module adds the View commands of the whole window: theme, controls and presenter mode."""
+"""The View commands of the whole window: theme, controls and presenter mode."""
 
 from functools import partial
 
@@ -16,7 +16,7 @@ _LEAST_PRESENTER_SCALE = 1.1
 
 
 class ViewCommands(QObject):
-    """ViewCommands switches the theme, the sidebar and presenter mode, and handles Esc."""
+    """The switches for the theme, the sidebar and presenter mode, and the Esc key."""
 
     def __init__(self, window: PageWindow, sidebar: QWidget, lessons: LessonController) -> None:
         super().__init__(window)

@@ -1,1 +1,1 @@
-"""This package holds what is run, where the playhead is and what is shown. It has no widgets."""
+"""What is run, where the playhead is and what is shown, without any widget."""

@@ -1,4 +1,4 @@
-"""This module puts the state objects together. Each is small and has its own signal.
+"""All state objects together. Each is small and has its own signal.
 
 Widgets read their properties, call their methods and connect to their signals. Nothing outside
 this package assigns to them or emits for them.
@@ -22,7 +22,7 @@ from bmpa_gui.state.view import ViewState
 
 @dataclass(frozen=True)
 class AppState:
-    """AppState is the set of state objects behind one window, or behind one off-screen copy."""
+    """The state objects behind one window, or behind one off-screen copy."""
 
     document: ExperimentDocument  # what is run, and the undo stack
     loader: ExperimentLoader

@@ -1,4 +1,4 @@
-"""This module holds the open experiment. Every edit of it goes through here, and can be undone."""
+"""The open experiment. Every edit of it goes through here, and can be undone."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -51,7 +51,7 @@ def budget_for(data: DataSource, before: Experiment) -> int:
 
 
 class ExperimentDocument(QObject):
-    """The ExperimentDocument is what is run: the experiment, its file and its undo stack."""
+    """What is run: the experiment, its file and its undo stack."""
 
     changed = Signal()
     opened = Signal()  # Another experiment has taken its place. It follows `changed`.

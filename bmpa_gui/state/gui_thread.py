@@ -1,4 +1,4 @@
-"""This module lets a worker thread have a function called on the GUI thread.
+"""Calls that a worker thread posts to the GUI thread.
 
 A worker must never touch a QObject, not even to emit a signal: the GUI thread may be deleting
 the object at that moment, which crashes the process. So a worker puts the function in a plain

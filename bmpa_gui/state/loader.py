@@ -1,4 +1,4 @@
-"""This module loads an experiment's data in the background, and then opens the experiment."""
+"""Load an experiment's data in the background, and then open the experiment."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,7 +19,7 @@ from bmpa_gui.state.task_list import TaskList
 
 
 class ExperimentLoader(QObject):
-    """The ExperimentLoader opens experiments whose data has yet to be read, one at a time."""
+    """Open experiments whose data has yet to be read, one at a time."""
 
     def __init__(self, document: ExperimentDocument, tasks: TaskList, messages: Messages) -> None:
         super().__init__(document)

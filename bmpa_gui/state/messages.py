@@ -1,10 +1,10 @@
-"""This module carries messages for the user from wherever they arise to the window."""
+"""Messages for the user, from wherever they arise to the window."""
 
 from PySide6.QtCore import QObject, Signal
 
 
 class Messages(QObject):
-    """Messages passes short texts on to the status bar, and errors on to the banner."""
+    """Signals that carry short texts to the status bar, and errors to the banner."""
 
     status_posted = Signal(str)
     error_posted = Signal(str)

@@ -1,4 +1,4 @@
-"""This module holds the playhead. It sends requests to the scheduler and receives its frames."""
+"""The playhead, which sends requests to the scheduler and receives its frames."""
 
 import math
 import time
@@ -33,7 +33,7 @@ _FLAT_OUT_FRAME_SECONDS = 1 / 20  # Drawing less often leaves more time for lear
 
 
 class Playback(QObject):
-    """Playback says whether the lanes are playing and how fast, and holds the frame on screen.
+    """Whether the lanes are playing and how fast, and the frame on screen.
 
     Whenever the document, the view or the playhead changes, it sends the scheduler a request with
     the next generation number. Frames that answer an older request are dropped.

@@ -1,4 +1,4 @@
-"""This module keeps the curves from before a change of settings, to compare the new ones with."""
+"""The curves from before a change of settings, to compare the new ones with."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

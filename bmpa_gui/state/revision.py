@@ -9,7 +9,7 @@ from bmpa.run.experiment import Experiment
 
 @dataclass(eq=False)
 class Origin:
-    """An Origin stands for one opening of an experiment, and is shared by all edits of it.
+    """One opening of an experiment, shared by all edits of it.
 
     It is part of a revision so that undoing Open or New also brings back the right file to save
     to, and whether there are unsaved changes.
@@ -22,7 +22,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Revision:
-    """A Revision is the open experiment between two edits. Undo and redo move among revisions."""
+    """The open experiment between two edits. Undo and redo move among revisions."""
 
     experiment: Experiment
     lane_ids: tuple[int, ...]  # A lane keeps its number through all edits, also of its learner.

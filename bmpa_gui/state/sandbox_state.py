@@ -1,4 +1,4 @@
-"""This module holds what is set on the Sandbox page, which lessons set too."""
+"""What is set on the Sandbox page, by the user or by a lesson."""
 
 from dataclasses import replace
 
@@ -12,7 +12,7 @@ _ANIMATION_MILLISECONDS = 1400
 
 
 class SandboxState(QObject):
-    """The SandboxState holds the sandbox, and can change it at once or gradually.
+    """The present sandbox, which can change at once or gradually.
 
     It has an undo stack of its own, so that undoing in the sandbox never changes the race.
     """

@@ -1,4 +1,4 @@
-"""This module holds what the user has picked or is pointing at: a lane, an example, a step."""
+"""What the user has picked or is pointing at: a lane, an example, a step."""
 
 from PySide6.QtCore import QObject, Signal
 
@@ -6,7 +6,7 @@ from bmpa_gui.state.document import ExperimentDocument
 
 
 class Selection(QObject):
-    """The Selection is the lane in focus, and the example that is followed through all lanes."""
+    """The lane in focus, and the example that is followed through all lanes."""
 
     changed = Signal()
 
@@ -62,7 +62,7 @@ def _focus_after_edit(focus: int, old: tuple[int, ...], new: tuple[int, ...]) ->
 
 
 class TimeCursor(QObject):
-    """The TimeCursor is the step under the pointer, which all charts along time mark together."""
+    """The step under the pointer, which all charts along time mark together."""
 
     moved = Signal()
 

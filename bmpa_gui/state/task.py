@@ -1,4 +1,4 @@
-"""A Task does slow work off the GUI thread. It is the window's one way to do so."""
+"""The window's one way to do slow work off the GUI thread."""
 
 import threading
 import time
@@ -64,7 +64,7 @@ _started_workers: list[_WorkerThread] = []
 
 
 class Task(QObject):
-    """A Task calls `work(progress)` on a thread of its own, and reports back with signals.
+    """A call of `work(progress)` on a thread of its own, which reports back with signals.
 
     Connect the signals, then call `start`. They are emitted on the GUI thread, and never after
     `cancel` or after the task's parent has been deleted. `work` must not touch Qt's objects.

@@ -1,4 +1,4 @@
-"""This module keeps track of the tasks that the status bar shows, with progress and Cancel."""
+"""The tasks that the status bar shows, with progress and Cancel."""
 
 from functools import partial
 from typing import NamedTuple
@@ -17,7 +17,7 @@ class TaskProgress(NamedTuple):
 
 
 class TaskList(QObject):
-    """The TaskList holds the running tasks that the user is waiting for."""
+    """The running tasks that the user is waiting for."""
 
     changed = Signal()
 

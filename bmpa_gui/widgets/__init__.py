@@ -1,1 +1,1 @@
-"""This package holds what the pages share: the theme, the base of charts, and controls."""
+"""The theme, and the controls that all pages share."""

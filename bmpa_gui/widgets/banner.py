@@ -1,4 +1,4 @@
-"""The banner is a bar above the page that shows one message until it is dismissed."""
+"""The bar above the page that shows one message until it is dismissed."""
 
 from collections.abc import Callable
 
@@ -8,7 +8,7 @@ from bmpa_gui.widgets.basic import Button, Pane, label, row, set_role
 
 
 class Banner(Pane):
-    """A Banner shows a notice or an error, with at most one button that acts on it."""
+    """A notice or an error, with at most one button that acts on it."""
 
     def __init__(self) -> None:
         super().__init__("notice")

@@ -1,4 +1,4 @@
-"""This module holds small widgets and layouts that all pages share. Their text is never markup."""
+"""Small widgets and layouts that all pages share. Their text is never markup."""
 
 import html
 from collections.abc import Callable
@@ -50,7 +50,7 @@ def _box_layout(
 
 
 class Pane(QFrame):
-    """A Pane has the background of its role: surface, bar, side, popover, notice or problem."""
+    """A widget with the background of its role: surface, bar, side, popover, notice or problem."""
 
     def __init__(self, role: str, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -100,7 +100,7 @@ def ask(parent: QWidget, question: str, detail: str, *answers: str) -> str | Non
 
 
 class Button(QToolButton):
-    """A Button is flat. It shows its name, or the icon called `shape` with its name as a tip."""
+    """A flat button that shows its name, or the icon called `shape` with its name as a tip."""
 
     def __init__(
         self, name: str, act: Callable[[], object] | None = None, shape: str = "", role: str = ""
@@ -129,7 +129,7 @@ class Button(QToolButton):
 
 
 class Caption(QWidget):
-    """A Caption is a bold title and a remark on one line. Changing them never moves the layout."""
+    """A bold title and a remark on one line. Changing them never moves the layout."""
 
     def __init__(
         self, align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft, title_size: float = 0.95
@@ -169,7 +169,7 @@ class Caption(QWidget):
 
 
 class Throttle(QObject):
-    """A Throttle calls a function at once, and then at most once in each interval.
+    """Call a function at once, and then at most once in each interval.
 
     The results of a drag then appear during the drag, without a new run for every pixel.
     """

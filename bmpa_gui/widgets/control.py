@@ -1,4 +1,4 @@
-"""This module makes a control from a parameter's declaration: a title, an editor and help."""
+"""Controls made from a parameter's declaration: a title, an editor and help."""
 
 import math
 import re
@@ -58,7 +58,7 @@ def _decimal_stops(low: float, high: float) -> list[float]:
 
 
 class Slider(QSlider):
-    """This slider's handle jumps to the pointer, and the mouse wheel leaves it alone."""
+    """A QSlider whose handle jumps to the pointer, and which ignores the mouse wheel."""
 
     EDGE = 8  # pixels from either end to the middle of the handle
 
@@ -85,7 +85,7 @@ class Slider(QSlider):
 
 
 class DropDown(QComboBox):
-    """A DropDown is a combo box that the mouse wheel leaves alone."""
+    """A combo box that ignores the mouse wheel."""
 
     def __init__(self, name: str) -> None:
         super().__init__(maxVisibleItems=30, minimumContentsLength=9)
@@ -130,7 +130,7 @@ class NumberField(QLineEdit):
 
 
 class Control(QWidget):
-    """A Control edits one parameter. `helps` gives each of its choices a help text of its own."""
+    """An editor for one parameter. `helps` gives each of its choices a help text of its own."""
 
     changed = Signal(object)  # a valid value, or None when the user resets it
     dragging = Signal(bool)

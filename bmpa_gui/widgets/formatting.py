@@ -1,4 +1,4 @@
-"""This module writes numbers and the names of examples as the charts of a step show them."""
+"""Numbers and the names of examples, as the charts of a step show them."""
 
 import math
 

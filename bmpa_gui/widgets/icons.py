@@ -1,4 +1,4 @@
-"""This module draws the icons: small line drawings, markers, and the application's own."""
+"""Icons: small line drawings, markers, and the application's own."""
 
 from PySide6.QtCore import QByteArray, QPointF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap

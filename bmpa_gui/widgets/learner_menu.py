@@ -1,4 +1,4 @@
-"""This module lists the registered learners in a menu, grouped by family."""
+"""The menu of registered learners, grouped by family."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,7 +15,7 @@ from bmpa_gui.widgets.basic import literal, tip
 
 
 class LearnerOffer(NamedTuple):
-    """A LearnerOffer is what a menu says about a learner, which may not be loaded yet."""
+    """What a menu says about a learner, which may not be loaded yet."""
 
     name: str
     title: str

@@ -1,4 +1,4 @@
-"""This module is all that a page knows of the window: its state, menus, banner and tabs."""
+"""All that a page knows of the window: its state, menus, banner and tabs."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class _PageEntry(NamedTuple):
 
 
 class PageWindow(QMainWindow):
-    """A PageWindow shows one page at a time. Pages add themselves and their commands to it.
+    """A window that shows one page at a time. Pages add themselves and their commands to it.
 
     It knows no page. The main window, a subclass, lays out `tab_row`, `banner` and `page_area`.
     """

@@ -1,4 +1,4 @@
-"""This module asks where to save a file. Every command that saves goes through it."""
+"""The dialog that asks where to save a file. Every command that saves uses it."""
 
 import os
 from collections.abc import Collection, Mapping

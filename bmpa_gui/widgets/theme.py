@@ -1,4 +1,4 @@
-"""This module holds the light and dark colours, and the size of type and lines.
+"""The light and dark colours, and the size of type and lines.
 
 A widget that can be exported takes its colours from `colours_of(widget)`, so that an off-screen
 copy can be light while the window is dark. Widgets restyle themselves on `theme.changed`.
@@ -23,7 +23,7 @@ _SMALLEST_POINT_SIZE = 9.5
 
 @dataclass(frozen=True)
 class Colours:
-    """Colours is one colour scheme. The style sheet refers to its fields by name."""
+    """One colour scheme. The style sheet refers to its fields by name."""
 
     surface: str  # behind charts
     panel: str  # behind controls
@@ -66,7 +66,7 @@ DARK = Colours(
 
 
 class Theme(QObject):
-    """The Theme is the application's colour scheme, and the scale of its type and lines."""
+    """The application's colour scheme, and the scale of its type and lines."""
 
     changed = Signal()
 
@@ -157,7 +157,7 @@ theme = Theme()
 
 
 class OffScreenWindow(QWidget):
-    """An OffScreenWindow is never seen, and what is in it keeps its colours whatever the theme."""
+    """A window that is never seen, whose content keeps its colours whatever the theme."""
 
     def __init__(self, colours: Colours) -> None:
         super().__init__()

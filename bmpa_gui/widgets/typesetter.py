@@ -1,4 +1,4 @@
-"""This module turns LaTeX into SVG. That is slow, so it is done in a background task."""
+"""LaTeX to SVG, in a background task since it is slow."""
 
 import re
 import threading
@@ -19,7 +19,7 @@ _ziamath_lock = threading.Lock()  # Its fonts are shared, and a cancelled task m
 
 
 class Typesetter(QObject):
-    """A Typesetter makes SVGs of LaTeX in the background, and keeps the recent ones."""
+    """A maker of SVGs from LaTeX, which works in the background and keeps the recent ones."""
 
     finished = Signal()
     failed = Signal(str)

@@ -1,4 +1,4 @@
-"""This module makes `python -m bmpa` run the `bmpa` command."""
+"""`python -m bmpa`, which runs the `bmpa` command."""
 
 from bmpa.cli.main import main
 

@@ -1,1 +1,1 @@
-"""This package is the `bmpa` command, with one module for each subcommand."""
+"""The `bmpa` command, with one module for each subcommand."""

@@ -1,4 +1,4 @@
-"""This module follows a round of "You choose": which removals the player made, and how well.
+"""A round of "You choose": which removals the player made, and how well.
 
 A round is the first few removals of a lane that is played by hand. It is read from the lane's
 trace, so it needs no state of its own, and a choice that no longer fits is simply not in it.
@@ -38,7 +38,7 @@ OPENING_ROUNDS = {
 
 
 class Choice(NamedTuple):
-    """A Choice is one removal that the player made."""
+    """One removal that the player made."""
 
     step: int  # from 1
     example: int  # the id of the removed example
@@ -46,7 +46,7 @@ class Choice(NamedTuple):
 
 
 class RoundScore(NamedTuple):
-    """A RoundScore is how the player or a rule stands at the end of a round."""
+    """How the player or a rule stands at the end of a round."""
 
     learner: str
     error: float | None  # None if there are no examples to measure it on
@@ -55,7 +55,7 @@ class RoundScore(NamedTuple):
 
 @dataclass(frozen=True)
 class Round:
-    """A Round is the state of the game after some step."""
+    """The state of the game after some step."""
 
     length: int  # the removals in a whole round
     choices: tuple[Choice, ...]  # those made so far
@@ -67,7 +67,7 @@ class Round:
 
 
 class RoundTracker:
-    """A RoundTracker reads the round from a run that is played by hand."""
+    """A reader of the round from a run that is played by hand."""
 
     def __init__(self, run: Run) -> None:
         self._run = run

@@ -1,4 +1,4 @@
-"""This module holds the sandbox: a few examples on a line, with places and weights set by hand.
+"""The sandbox: a few examples on a line, with places and weights set by hand.
 
 They are put into a real BMPA learner, which then works out every cost, pick and projection.
 """
@@ -24,7 +24,7 @@ HEIGHT_PER_WEIGHT = math.sqrt(2)
 
 
 class SandboxExample(NamedTuple):
-    """A SandboxExample is a stored example of one feature and two classes."""
+    """A stored example of one feature and two classes."""
 
     place: float
     weight: float  # ‖a‖, which is negative if the example speaks for the first class
@@ -42,7 +42,7 @@ _FIRST_EXAMPLES = (
 
 @dataclass(frozen=True)
 class Sandbox:
-    """A Sandbox is all that the user, or a lesson, has set on the Sandbox page."""
+    """All that the user, or a lesson, has set on the Sandbox page."""
 
     examples: tuple[SandboxExample, ...] = _FIRST_EXAMPLES  # the oldest first
     gamma: float = 16.0  # of the Gaussian kernel
@@ -73,7 +73,7 @@ class Sandbox:
 
 
 class SandboxOutcome(NamedTuple):
-    """A SandboxOutcome is what the learner makes of a sandbox. An example's id is its index."""
+    """What the learner makes of a sandbox. An example's id is its index."""
 
     learner: BudgetedPaLearner  # which holds all the examples
     costs: Costs

@@ -1,4 +1,4 @@
-"""This module takes one step of a run again, on a copy of its learner, to show what happened."""
+"""One step of a run, taken again on a copy of its learner to show what happened."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -24,7 +24,7 @@ __all__ = [
 
 
 class Changes(NamedTuple):
-    """Changes say how far weights moved, the furthest first: by stored example, or by class."""
+    """How far weights moved, the furthest first: by stored example, or by class."""
 
     owners: Ints
     sizes: Floats
@@ -32,7 +32,7 @@ class Changes(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class StepExplanation:
-    """A StepExplanation is all that is known about one step. It can be pickled.
+    """All that is known about one step. It can be pickled.
 
     The last four fields are the stages of a learner that offers them, and otherwise None.
     """

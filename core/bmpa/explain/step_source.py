@@ -1,4 +1,4 @@
-"""This module reads the source of a learner's step function, and says which stage each line is in.
+"""The source of a learner's step function, with the stage that each line is in.
 
 A line's stage follows from the operations that it calls, so it survives edits of the function.
 """
@@ -26,7 +26,7 @@ _STAGES_OF_OPERATIONS = {
 
 
 class SourceLine(NamedTuple):
-    """A SourceLine is one line of a step function."""
+    """One line of a step function."""
 
     number: int  # in its file, from 1
     text: str
@@ -34,7 +34,7 @@ class SourceLine(NamedTuple):
 
 
 class StepSource(NamedTuple):
-    """A StepSource is the text of a step function, from its `def` to its end."""
+    """The text of a step function, from its `def` to its end."""
 
     file: str  # from the top of the package, such as "bmpa/learners/algorithms/mpa.py"
     lines: tuple[SourceLine, ...]

@@ -1,4 +1,4 @@
-"""This module works out how one stored example's weight moved, a little at a time."""
+"""How one stored example's weight moved, worked out a little at a time."""
 
 import math
 import time
@@ -17,7 +17,7 @@ _LONGEST_CHUNK_SECONDS = 1.0
 
 
 class WeightSeries(NamedTuple):
-    """A WeightSeries is an example's weight while it was stored. Steps count from 1."""
+    """An example's weight while it was stored. Steps count from 1."""
 
     joined: int | None  # None if the trace does not show it being stored
     left: int | None  # as far as the trace knows, which may be beyond the run's step
@@ -29,7 +29,7 @@ class WeightSeries(NamedTuple):
 
 
 class WeightHistory:
-    """A WeightHistory finds an example's weights by replaying the run from its checkpoints.
+    """An example's weights, found by replaying the run from its checkpoints.
 
     It remembers what it has found, so that keeping up with a moving run is cheap.
     """

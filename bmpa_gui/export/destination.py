@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bmpa.files import refuse_to_overwrite, replacing
-from bmpa.run.experiment import is_file
+from bmpa.run.experiment import input_files
 from bmpa.types import Progress
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.task import Task
@@ -39,12 +39,10 @@ def save_in_background(
 
     If the task fails or is cancelled, `path` stays as it was. `remark` follows "Saved …".
     """
-    experiment = state.document.experiment
-    sources = (experiment.data, experiment.test)
-    input_files = [source.name for source in sources if source and is_file(source)]
+    inputs = input_files(state.document.experiment)
 
     def work(progress: Progress) -> None:
-        refuse_to_overwrite(path, input_files)
+        refuse_to_overwrite(path, inputs)
         with replacing(path) as draft:
             write(draft, progress)
             progress(1)  # This is the last chance to cancel.

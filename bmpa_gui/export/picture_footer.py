@@ -1,9 +1,9 @@
-"""This module words the line below an exported picture, which says what was run and how far."""
+"""The line below an exported picture, which says what was run and how far."""
 
 from collections.abc import Sequence
 
 from bmpa.data.catalogue import CATALOGUE
-from bmpa.learners.params import GAMMA, MEMORY
+from bmpa.learners.params import GAMMA
 from bmpa.learners.registry import LEARNERS
 from bmpa.pictures.frames import Frame
 from bmpa.run.experiment import Lane
@@ -25,22 +25,10 @@ def setup_line(frame: Frame, lane: int | None = None) -> str:
     data = data_title(frame)
     if experiment.data.noise:
         data += f", {100 * experiment.data.noise:.3g} % label noise"
-    parts = [data]
-    if experiment.memory is not None:
-        parts.append(f"memory {MEMORY.text(experiment.memory)}")
-    elif _any_uses_shared("budget", lanes):
-        parts.append(f"B = {experiment.budget:,}")
-    if _any_uses_shared("kernel", lanes):
-        parts.append(f"{experiment.kernel} kernel")
-    if any(_uses_shared_gamma(each, experiment.kernel) for each in lanes):
-        parts.append(f"γ = {GAMMA.text(experiment.gamma)}")
-    if experiment.scale != "none":
-        parts.append(f"{experiment.scale} scaling")
-    if experiment.order != "file":
-        parts.append("shuffled" if experiment.order == "shuffle" else "class by class")
-    if experiment.passes > 1:
-        parts.append(f"{experiment.passes} passes")
-    parts.append(f"seed {experiment.seed}")
+    unused = [name for name in ("budget", "kernel") if not _any_uses_shared(name, lanes)]
+    if not any(_uses_shared_gamma(each, experiment.kernel) for each in lanes):
+        unused.append("gamma")
+    parts = [data, *experiment.stated_words(without=unused)]
     events = experiment.events if _any_uses_shared("budget", lanes) else experiment.stream_events
     past_events = [event for event in events if event.step <= frame.step]
     if len(past_events) > _MOST_EVENTS:

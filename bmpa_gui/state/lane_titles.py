@@ -1,4 +1,4 @@
-"""This module words the titles of lanes, and the settings in which two runs differ."""
+"""The titles of lanes, and the settings in which two runs differ."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -6,14 +6,14 @@ from typing import NamedTuple
 from bmpa.errors import BmpaError
 from bmpa.learners.params import MEMORY, Param
 from bmpa.learners.registry import LEARNERS
-from bmpa.run.experiment import Experiment, Lane
+from bmpa.run.experiment import FIELDS, Experiment, Lane
 from bmpa.types import Value
 
 _MOST_NAMED_SWITCHES = 2
 
 
 class TitleParts(NamedTuple):
-    """TitleParts are what tells a lane from the others in its race. One of them may be empty."""
+    """What tells a lane from the others in its race. One part may be empty."""
 
     learner: str
     settings: str
@@ -81,9 +81,9 @@ def changed_settings(old: Experiment, old_lane: Lane, new: Experiment, new_lane:
                     settings.append(MEMORY.text(old.memory))
             elif before.params.get(param.name) != after.params.get(param.name):
                 settings.append(_setting_text(param, before.params.get(param.name)))
-    for name in ("order", "seed", "scale"):
-        if getattr(old, name) != getattr(new, name):
-            settings.append(f"{name} {getattr(old, name)}")
+    for name, field in FIELDS.items():
+        if field.shapes_stream and getattr(old, name) != getattr(new, name):
+            settings.append(f"{name} {field.param.text(getattr(old, name))}")
     if old.data.noise != new.data.noise:
         settings.append(f"noise {old.data.noise}")
     return ", ".join(settings)

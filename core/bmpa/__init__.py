@@ -11,7 +11,8 @@ if TYPE_CHECKING:
     from bmpa.errors import BmpaError, BmpaWarning
     from bmpa.formats.experiment_file import open_experiment, save_experiment
     from bmpa.learners.user.plugin import load_plugin
-    from bmpa.run.experiment import Event, Experiment, Lane
+    from bmpa.run.events import Event
+    from bmpa.run.experiment import Experiment, Lane
     from bmpa.run.results import run_experiment
     from bmpa.run.trained_model import load_model
     from bmpa.study.grid import Study
@@ -46,7 +47,8 @@ _NAMES_BY_MODULE = {
     "data.dataset": ("DataSource", "ReadOptions"),
     "errors": ("BmpaError", "BmpaWarning"),
     "learners.user.plugin": ("load_plugin",),
-    "run.experiment": ("Event", "Experiment", "Lane"),
+    "run.events": ("Event",),
+    "run.experiment": ("Experiment", "Lane"),
     "run.results": ("run_experiment",),
     "formats.experiment_file": ("open_experiment", "save_experiment"),
     "run.trained_model": ("load_model",),

@@ -20,7 +20,7 @@ class BmpaError(ValueError):
     ...     Experiment("moons", passes=0)
     ... except BmpaError as error:
     ...     print(error)
-    passes must be a whole number from 1 to 1,000, not 0
+    passes must be a whole number from 1 to 1000, not '0'
     """
 
 
@@ -58,7 +58,8 @@ def within(place: str) -> Iterator[None]:
     try:
         yield
     except BmpaError as error:
-        raise BmpaError(f"{place}: {error}") from None
+        error.args = (f"{place}: {error}",)
+        raise
 
 
 def type_name(value: object) -> str:

@@ -1,4 +1,4 @@
-"""This module helps to write users' files: whole or not at all, and safe for a spreadsheet."""
+"""Writing users' files: whole or not at all, and safe for a spreadsheet."""
 
 import os
 import re
@@ -58,9 +58,12 @@ def refuse_to_overwrite(output: str | None, inputs: Iterable[str | None]) -> Non
     """Raise BmpaError if writing to `output` would destroy one of the files in `inputs`."""
     if output == "-":
         raise BmpaError("name a file to write to; - does not stand for the screen here")
-    if output and os.path.exists(output):
-        for name in inputs:
-            if name and os.path.exists(name) and os.path.samefile(name, output):
+    if not output:
+        return
+    target = os.path.expanduser(output)
+    if os.path.exists(target):
+        for file in map(os.path.expanduser, filter(None, inputs)):
+            if os.path.exists(file) and os.path.samefile(file, target):
                 raise BmpaError(f"{output} is an input of this run; write to another file")
 
 

@@ -1,24 +1,31 @@
 """The reader and the writer that all stored JSON formats share."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from bmpa.errors import BmpaError, check_path
+from bmpa.files import replacing
 from bmpa.types import StrPath
+from bmpa.units import byte_size
 
 _OWN_FORMATS = ("bmpa-experiment", "bmpa-lesson", "bmpa-model", "bmpa-session")
-_LARGEST_FILE_BYTES = 64_000_000
 _MOST_DIGITS = 20
+# Parsed JSON can take 25 times the memory of its text.
+LARGEST_FILE_BYTES = 10_000_000
+_LARGER_FORMATS = {
+    "bmpa-session": 64_000_000,  # it holds several experiments, and is never someone else's
+    "bmpa-model": 2**31,  # it may hold as many numbers as a data file
+}
+MOST_NESTING = 20  # levels of lists and objects; no format needs more than ten
 
 
-def read_json(
-    path: StrPath, wanted_format: str, newest_version: int, largest_bytes: int = _LARGEST_FILE_BYTES
-) -> dict[str, Any]:
+def read_json(path: StrPath, wanted_format: str, newest_version: int) -> dict[str, Any]:
     """Return the content of a JSON file, after checking its "format" and its "version"."""
     check_path(path)
     file = Path(path).expanduser()
-    content = _parse_json(file, wanted_format, largest_bytes)
+    content = _parse_json(file, wanted_format)
     if not isinstance(content, dict) or content.get("format") != wanted_format:
         found = content.get("format") if isinstance(content, dict) else None
         remark = f" (it is a {found} file)" if found in _OWN_FORMATS else ""
@@ -31,12 +38,22 @@ def read_json(
     return content
 
 
-def _parse_json(file: Path, wanted_format: str, largest_bytes: int) -> object:
+def write_json(path: StrPath, content: Mapping[str, Any], text: str | None = None) -> None:
+    """Write `content`, or its own `text`, whole or not at all. Refuse what `read_json` would."""
+    encoded = ((text or json_text(content)) + "\n").encode(errors="replace")
+    _check_size(Path(path), content["format"], len(encoded))
+    with replacing(path) as draft:
+        draft.write_bytes(encoded)
+
+
+def _parse_json(file: Path, wanted_format: str) -> object:
     """Parse with `json`, which unlike msgspec reads UTF-16 and names the line of a syntax error."""
     try:
-        if file.stat().st_size > largest_bytes:
-            raise BmpaError(f"{file.name} is too large to be a {wanted_format} file")
-        return json.loads(file.read_bytes(), parse_int=_whole_number)
+        _check_size(file, wanted_format, file.stat().st_size)
+        content = json.loads(file.read_bytes(), parse_int=_whole_number)
+        if _is_too_deep(content):
+            raise RecursionError
+        return content
     except OSError as error:
         raise BmpaError(f"cannot read {file}: {error.strerror}") from None
     except json.JSONDecodeError as error:
@@ -44,8 +61,32 @@ def _parse_json(file: Path, wanted_format: str, largest_bytes: int) -> object:
         raise BmpaError(f"{file.name} is not valid JSON: {error.msg} ({where})") from None
     except BmpaError:  # it is a ValueError too, but has its message already
         raise
-    except (ValueError, RecursionError):
+    except ValueError:
         raise BmpaError(f"{file.name} is not JSON text in UTF-8") from None
+    except RecursionError:
+        raise BmpaError(f"{file.name} is nested more than {MOST_NESTING} levels deep") from None
+
+
+def _check_size(file: Path, format_name: str, size: int) -> None:
+    largest = _LARGER_FORMATS.get(format_name, LARGEST_FILE_BYTES)
+    if size > largest:
+        raise BmpaError(
+            f"{file.name} is too large to be a {format_name} file: "
+            f"the limit is {byte_size(largest)}"
+        )
+
+
+def _is_too_deep(content: object) -> bool:
+    """Return whether lists and objects are nested beyond MOST_NESTING."""
+    level: list[Any] = [[content]]
+    for _ in range(MOST_NESTING + 1):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)
+            if isinstance(child, (dict, list))
+        ]
+    return bool(level)
 
 
 def _whole_number(digits: str) -> int | float:

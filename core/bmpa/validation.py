@@ -1,14 +1,17 @@
-"""This module checks values against msgspec types, and puts msgspec's errors into plain words.
+"""Checks of values against msgspec types, with msgspec's errors put into plain words.
 
 msgspec would say "Expected `str`, got `int` - at `$.pages[1].title`". Someone who edits a lesson
 is told "page 2: title must be text, not 3" instead.
 """
 
+import dataclasses
+import functools
 import json
 import re
 from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 from msgspec import inspect
 
 from bmpa.errors import BmpaError
@@ -24,6 +27,7 @@ _NOUNS: dict[type, str] = {
     inspect.FloatType: "a number",
     inspect.StrType: "text",
     inspect.ListType: "a list",
+    inspect.VarTupleType: "a list",
     inspect.DictType: "an object",
     inspect.StructType: "an object",
 }
@@ -40,6 +44,34 @@ def validate(content: object, schema: type[_T], name: str) -> _T:
         raise BmpaError(_explain(str(error), content, schema, name)) from None
     except UnicodeEncodeError:  # JSON can spell half of a surrogate pair
         raise BmpaError(f"{name} holds text with an invalid Unicode character") from None
+
+
+@functools.cache
+def schema_of(cls: Any, /, **other_types: Any) -> type[Any]:
+    """Return a schema with the fields, types and defaults of a dataclass, which allows no others.
+
+    `other_types` are for the fields that are stored in another form, with None for one that is not
+    stored at all.
+    """
+    fields: list[Any] = []
+    for field in dataclasses.fields(cls):
+        kind = other_types.get(field.name, field.type)
+        if kind is None:
+            continue
+        if field.default_factory is not dataclasses.MISSING:
+            fields.append((field.name, kind, msgspec.field(default_factory=field.default_factory)))
+        elif field.default is not dataclasses.MISSING:
+            fields.append((field.name, kind, field.default))
+        else:
+            fields.append((field.name, kind))
+    return msgspec.defstruct(cls.__name__, fields, forbid_unknown_fields=True)
+
+
+def builtin(value: object) -> object:
+    """Return a number, such as NumPy's, as the built-in type that msgspec and JSON know."""
+    if isinstance(value, np.generic):
+        return value.item()
+    return float(value) if isinstance(value, float) else value
 
 
 def quote_value(value: object) -> str:
@@ -64,7 +96,7 @@ def _explain(error: str, value: Any, schema: type, name: str) -> str:
             expected = next(each.type for each in expected.fields if each.name == field)
         elif isinstance(expected, inspect.DictType):  # msgspec does not say which key it was
             return ": ".join([*places, f"each of {name} must be {_describe(expected.value_type)}"])
-        elif not isinstance(expected, inspect.ListType):
+        elif not isinstance(expected, inspect.ListType | inspect.VarTupleType):
             break  # a short tuple, such as a point, is described and quoted whole
         else:
             value = value[int(index)]

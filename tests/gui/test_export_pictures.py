@@ -14,7 +14,7 @@ from bmpa_gui.widgets.theme import DARK, LIGHT, theme
 from exports import SVG, answer_with, save_picture, texts_in
 from race_driver import RaceDriver
 
-SETUP = "Spirals, 3 % label noise · B = 20 · gaussian kernel · γ = 16 · seed 0 · step 400 of 5,000"
+SETUP = "Spirals, 3 % label noise · B = 20 · γ = 16 · gaussian kernel · seed 0 · step 400 of 5,000"
 
 
 @pytest.fixture

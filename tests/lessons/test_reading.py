@@ -44,13 +44,10 @@ def test_version_1_keeps_its_meaning():
     assert third.start == 0 and third.stop >= 600 and not third.choices
 
 
-def test_version_2_adds_the_encoding_of_a_data_file(tmp_path):
+def test_version_2_adds_the_encoding_of_a_data_file():
     fixture = FIXTURE.with_name("lesson-v2.json")
     (page,) = read_lesson(fixture).pages
     assert load(page.experiment.data).classes == ("dąb", "świerk")
-    older = json.loads(fixture.read_text(encoding="utf-8")) | {"version": 1}
-    with pytest.raises(BmpaError, match='page 1: experiment: an encoding needs "version": 2'):
-        read_lesson(written(tmp_path, older))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

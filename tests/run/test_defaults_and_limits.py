@@ -50,7 +50,6 @@ def test_kept_and_ignored_columns_are_saved_copied_and_overruled(path, tmp_path,
     experiment = Experiment(DataSource(str(path), reading=ReadOptions(keep="a", ignore=["b", "c"])))
     saved = tmp_path / "saved.bmpa.json"
     save_experiment(experiment, saved)
-    assert json.loads(saved.read_text())["version"] == 2
     assert open_experiment(saved).data == experiment.data
     assert as_command(experiment).text.endswith("--keep a --ignore b --ignore c")
     assert "ignore=('b', 'c')" in as_python(experiment)

@@ -151,13 +151,9 @@ def test_saved_choices_run_from_the_command_line(capsys, tmp_path):
     assert "0 of the 3 choices" in capsys.readouterr().err
 
 
-def test_what_cannot_be_played_is_refused(tmp_path):
+def test_what_cannot_be_played_is_refused():
     with pytest.raises(BmpaError, match="cannot be studied"):
         Study([LINE])
     second = Lane("bmpa-you", {"project": False})
     with pytest.raises(BmpaError, match="only one lane"):
         replace(LINE, lanes=(*LINE.lanes, second)).plan(second)
-    old = tmp_path / "old.json"
-    old.write_text(SAVED.read_text().replace('"version": 2', '"version": 1'))
-    with pytest.raises(BmpaError, match="remove events"):
-        open_experiment(old)

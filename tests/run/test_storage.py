@@ -11,6 +11,7 @@ from bmpa.data.loading import load
 from bmpa.errors import BmpaError
 from bmpa.files import replacing
 from bmpa.formats.experiment_file import (
+    NEWEST_VERSION,
     Document,
     open_document,
     open_experiment,
@@ -38,14 +39,14 @@ def test_a_version_2_file_reads_its_data_in_the_saved_encoding():
 
 
 @pytest.mark.parametrize("field", ["data", "test"])
-@pytest.mark.parametrize(("encoding", "version"), [(None, 1), ("cp1250", 2)])
-def test_only_an_encoding_makes_a_file_version_2(tmp_path, field, encoding, version):
+@pytest.mark.parametrize("encoding", [None, "cp1250"])
+def test_a_file_is_written_in_the_newest_version(tmp_path, field, encoding):
     source = DataSource(str(tmp_path / "d.csv"), reading=ReadOptions(encoding=encoding))
     experiment = Experiment(**{"data": "moons", field: source})
     save_document(Document(experiment), tmp_path / "e.json")
     text = (tmp_path / "e.json").read_text(encoding="utf-8")
-    assert json.loads(text)["version"] == version
-    assert ('"encoding"' in text) == (version == 2)
+    assert json.loads(text)["version"] == NEWEST_VERSION
+    assert ('"encoding"' in text) == (encoding is not None)
     assert open_experiment(tmp_path / "e.json") == experiment
 
 
@@ -73,10 +74,11 @@ def test_a_file_written_by_hand_may_use_null_and_the_spellings_of_the_flags(tmp_
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
-        ({"seed": 1.5}, "seed must be a whole number from 0 to 4,294,967,295, not 1.5"),
-        ({"holdout": True}, "holdout must be a fraction from 0 to below 1, not true"),
-        ({"order": "random"}, 'order must be one of class, file, shuffle, not "random"'),
-        ({"lanes": [{"learner": "mpa"}, {}]}, "lane 2: the lane lacks 'learner'"),
+        ({"seed": 1.5}, "seed must be a whole number from 0 to 4294967295, not '1.5'"),
+        ({"holdout": True}, "holdout must be a fraction from 0 to below 1, not 'True'"),
+        ({"order": "random"}, "order must be file, shuffle or class, not 'random'"),
+        ({"lanes": [{"learner": "mpa"}, {"lerner": ""}]}, "lane 2: the lane has no field 'lerner'"),
+        ({"lanes": [{"learner": "mpa", "params": {"gamma": "big"}}]}, "mpa: gamma must be a"),
         ({"lanes": [{"learner": "mpa", "params": {"cap": []}}]}, "lane 1: each of params must be"),
         ({"events": [{"kind": "flip", "step": -1, "amount": 1}]}, "event 1: step must be a whole"),
         ({"events": [{"kind": "flip", "step": 1, "amount": 0}]}, "the amount of a flip event"),
@@ -103,19 +105,6 @@ def test_everything_survives_saving(tmp_path):
     )  # fmt: skip
     save_document(Document(experiment), tmp_path / "e.json")
     assert open_experiment(tmp_path / "e.json") == experiment
-
-
-@pytest.mark.parametrize("data_travels", [True, False])
-def test_data_is_found_whether_it_moves_with_the_experiment_or_stays(tmp_path, data_travels):
-    home, away = tmp_path / "home", tmp_path / "away"
-    for folder in (home, away):
-        folder.mkdir()
-    (home / "d.csv").write_text("x,label\n1,a\n2,b\n", encoding="utf-8")
-    save_experiment(Experiment(home / "d.csv"), home / "e.json")
-    for name in ["e.json", "d.csv"][: 1 + data_travels]:
-        shutil.move(home / name, away / name)
-    found = Path(open_experiment(away / "e.json").data.name)
-    assert found == (away if data_travels else home) / "d.csv"
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

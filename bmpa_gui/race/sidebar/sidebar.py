@@ -1,4 +1,4 @@
-"""The sidebar holds the controls that all lanes share: the data, the budget, γ and so on."""
+"""The sidebar, with the controls that all lanes share: the data, the budget, γ and so on."""
 
 from dataclasses import replace
 from functools import partial
@@ -10,11 +10,13 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QScrollArea, QWidget
 
 from bmpa.data.catalogue import CATALOGUE
-from bmpa.data.dataset import DRAWING
+from bmpa.data.dataset import DRAWING, Dataset
 from bmpa.data.scaling import SCALINGS
 from bmpa.learners.params import BUDGET, GAMMA, KERNEL, MEMORY, Param
 from bmpa.learners.registry import LEARNERS
-from bmpa.run.experiment import LARGEST_SEED, ORDERS, Experiment, Lane
+from bmpa.run.experiment import Experiment, Lane
+from bmpa.run.fields import HOLDOUT, ORDER, ORDERS, SCALE, SEED
+from bmpa.run.stream import holds_out_last_rows
 from bmpa_gui.race.previews.preview_chart import PreviewChart
 from bmpa_gui.race.previews.trade_offs import TradeOffs
 from bmpa_gui.race.sidebar.budget_control import BudgetControl
@@ -28,16 +30,10 @@ from bmpa_gui.widgets.learner_menu import fill_learner_menu
 from bmpa_gui.widgets.theme import theme
 
 # fmt: off
-_ORDER = Param("order", "Order", "How the examples arrive.", "choice", "file", choices=(*ORDERS,))
-_SEED = Param("seed", "Seed", "Another seed, another draw.", "int", 0, 0, LARGEST_SEED)
-_SCALE = Param("scale", "Scaling", "Fitted on the whole set.", "choice", "none",
-               choices=(*SCALINGS,))
 _LENGTH = Param("length", "Length", "How many examples are made.", "int", 5_000, 1, 10_000_000,
                 log=True, slider=(100, 1_000_000))
 _NOISE = Param("noise", "Label noise", "The share of labels redrawn.", "float", 0.0, 0, 1,
                slider=(0, 0.5))
-_HOLDOUT = Param("holdout", "Held out", "The share kept back to measure on.", "float", 0.0, 0, 0.9,
-                 slider=(0, 0.5))
 # fmt: on
 _GENERATOR_CONTROLS = ("length", "noise")
 _BUDGET_HELP = "How many examples a learner may keep. Or type a size, such as 8kB."
@@ -51,7 +47,7 @@ _FOLDED_CONTROLS = ("order", "seed", "scale", "holdout", *_GENERATOR_CONTROLS)
 
 
 class Sidebar(Pane):
-    """The Sidebar edits the experiment's shared settings, and shows those that apply to it."""
+    """The controls for those of the experiment's shared settings that apply to it."""
 
     rule_requested = Signal()
 
@@ -62,15 +58,15 @@ class Sidebar(Pane):
         self._view = state.view
         self._scaling = ScalingChanger(state)
         self.data = DataPicker(state.document, state.playback)
-        with_sliders = (GAMMA, KERNEL, _HOLDOUT, _LENGTH, _NOISE)
+        with_sliders = (GAMMA, KERNEL, HOLDOUT, _LENGTH, _NOISE)
         self.controls = {param.name: Control(param) for param in with_sliders}
         for param, other, words in ((BUDGET, MEMORY, _BUDGET_HELP), (MEMORY, BUDGET, _MEMORY_HELP)):
             budget_control = BudgetControl(param, other, words)
             budget_control.other_typed.connect(partial(self._on_control_changed, other.name))
             self.controls[param.name] = budget_control
-        self.controls["order"] = Control(_ORDER, helps=ORDERS)
-        self.controls["seed"] = Control(_SEED, slides=False)
-        self.controls["scale"] = Control(_SCALE, helps=SCALINGS)
+        self.controls["order"] = Control(ORDER, helps=ORDERS)
+        self.controls["seed"] = Control(SEED, slides=False)
+        self.controls["scale"] = Control(SCALE, helps=SCALINGS)
         for name, control in self.controls.items():
             control.changed.connect(partial(self._on_control_changed, name))
             control.dragging.connect(state.document.set_dragging)
@@ -167,9 +163,8 @@ class Sidebar(Pane):
         experiment, view = self._document.experiment, self._view.options
         owner = experiment.data if name in _GENERATOR_CONTROLS else experiment
         has_test_file = name == "holdout" and experiment.test is not None
-        control.show_value(
-            getattr(owner, name), own=has_test_file, remark=_remark(experiment, name)
-        )
+        remark = _remark(experiment, self._document.dataset, name)
+        control.show_value(getattr(owner, name), own=has_test_file, remark=remark)
         # A lesson offers so few controls that none needs folding away.
         is_unfolded = view.in_lesson or has_test_file or self.more.isChecked()
         control.setVisible(
@@ -204,10 +199,12 @@ def _applies(experiment: Experiment, name: str) -> bool:
     return True
 
 
-def _remark(experiment: Experiment, name: str) -> str:
+def _remark(experiment: Experiment, dataset: Dataset | None, name: str) -> str:
     """Return a sentence on what overrules a control, or "" if nothing does."""
     if name == "holdout" and experiment.test:
         return f"Measured on {Path(experiment.test.name).name} instead."
+    if name == "holdout" and dataset and holds_out_last_rows(experiment, dataset):
+        return "The share kept back to measure on: the last rows, as the order is kept."
     if name == "gamma" and (lanes := experiment.lanes_without("gamma")):
         titles = list(dict.fromkeys(LEARNERS[lane.learner].title for lane in lanes))
         who = f"{titles[0]} takes" if len(titles) == 1 else f"{len(lanes)} of the lanes take"

@@ -1,4 +1,4 @@
-"""This module writes an experiment or a study as a command, or as Python, that runs it again."""
+"""An experiment or a study as a command, or as Python, that runs it again."""
 
 import os
 import re
@@ -27,7 +27,7 @@ _LOST_ON_WINDOWS = re.compile(r'["\x00-\x1f]|\s.*\\$|^$')
 
 
 class ShellCommand(NamedTuple):
-    """A ShellCommand is the text to copy, and the words that tell the user what was copied."""
+    """The text to copy, and the words that tell the user what was copied."""
 
     text: str
     description: str
@@ -178,8 +178,7 @@ def as_python(experiment: Experiment) -> str:
     """Return a Python script that runs the experiment and prints each lane's mistakes."""
     names = {"run_experiment"}
     whole = _with_absolute_paths(experiment)
-    budget = "budget" if experiment.memory is None else "memory"
-    code = _python_source(whole, names, always=("lanes", budget, "kernel", "seed"))
+    code = _python_source(whole, names, always=("lanes", *experiment.stated_settings()))
     return (
         f"{_python_start(experiment.lanes, names)}experiment = {code}\n"
         "results = run_experiment(experiment)\n"
@@ -199,16 +198,10 @@ def _flags(experiment: Experiment, lanes: tuple[Lane, ...]) -> list[tuple[str, o
     reading = data.reading
     flags: list[tuple[str, object]] = [("learner", lane.learner) for lane in lanes]
     flags += [("param", f"{name}={_flag_text(value)}") for name, value in _params(lanes).items()]
-    budget = "budget" if experiment.memory is None else "memory"
+    flags += experiment.stated_settings().items()
     flags += [
-        (name, getattr(experiment, name))
-        for name in (budget, "gamma", "kernel", "scale", "order", "seed", "limit")
-    ]
-    flags += [
-        ("passes", experiment.passes if experiment.passes > 1 else None),
         ("length", data.length),
         ("noise", data.noise),
-        ("holdout", experiment.holdout or None),
         ("test", experiment.test and _with_absolute_path(experiment.test).name),
         ("label", reading.label),
         ("separator", _SEPARATOR_WORDS.get(reading.separator or "", reading.separator)),

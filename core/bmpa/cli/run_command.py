@@ -10,7 +10,6 @@ from typing import NamedTuple
 from bmpa.cli.console import progress_bar, table
 from bmpa.cli.setup_flags import add_setup_flags, apply_setup_flags, load_plugins
 from bmpa.cli.study_work import add_tuning_flags, tuned_as_asked
-from bmpa.data.advice import warnings_for
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DataSource
 from bmpa.data.wording import counted
@@ -20,9 +19,9 @@ from bmpa.files import check_writable, refuse_to_overwrite, replacing
 from bmpa.formats import experiment_file
 from bmpa.formats.experiment_file import Document
 from bmpa.formats.run_tables import LaneTrace, write_predictions, write_traces
-from bmpa.learners.params import MEMORY
 from bmpa.learners.registry import DEFAULT_LEARNER, spec_of
-from bmpa.run.experiment import SHARED_PARAMS, Experiment, Lane, is_file
+from bmpa.run.experiment import FIELDS, SHARED_PARAMS, Experiment, Lane, input_files
+from bmpa.run.notes import changed_data_note, stream_notes
 from bmpa.run.results import Summary, finish_lane, finish_lane_with_model
 from bmpa.run.stream import Stream, open_stream
 from bmpa.run.trained_model import TrainedModel
@@ -56,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
 
     document = document_for(args)
     experiment = apply_setup_flags(document.experiment, args)
-    _check_output_paths(args, experiment)
+    _check_output_paths(args, [*document.files, *input_files(experiment)])
     if args.save_model and len(experiment.lanes) > 1:
         raise BmpaError(
             f"--save-model saves one lane, and there are {len(experiment.lanes)}; "
@@ -98,8 +97,8 @@ def document_for(args: argparse.Namespace) -> Document:
     return document
 
 
-def _check_output_paths(args: argparse.Namespace, experiment: Experiment) -> None:
-    inputs = [args.data, experiment.data.name, args.test, *(args.plugin or ())]
+def _check_output_paths(args: argparse.Namespace, files: list[str]) -> None:
+    inputs = [args.data, *(args.plugin or ()), *files]
     outputs = {
         "--predictions": args.predictions,
         "--trace": args.trace,
@@ -110,7 +109,7 @@ def _check_output_paths(args: argparse.Namespace, experiment: Experiment) -> Non
         if path:
             refuse_to_overwrite(path, inputs)
             check_writable(path)
-            first_flag = flag_by_file.setdefault(os.path.abspath(path), flag)
+            first_flag = flag_by_file.setdefault(os.path.realpath(os.path.expanduser(path)), flag)
             if first_flag != flag:
                 raise BmpaError(f"{first_flag} and {flag} name the same file")
 
@@ -140,13 +139,9 @@ def _run_lanes(stream: Stream, args: argparse.Namespace) -> tuple[list[_Finished
 
 
 def _print_notes(stream: Stream, document: Document) -> None:
-    dataset, experiment = stream.dataset, stream.experiment
-    notes = [*dataset.notes, *stream.test_notes]
-    if document.fingerprint and document.fingerprint != dataset.fingerprint:
-        notes.append(f"{dataset.name} has changed since this experiment was saved.")
-    if is_file(experiment.data):
-        gamma = (experiment.gamma or 1.0) if experiment.uses("gamma") else None
-        notes += warnings_for(stream.x, stream.y, gamma, experiment.kernel)
+    notes = stream_notes(stream)
+    if document.fingerprint and document.fingerprint != stream.dataset.fingerprint:
+        notes.append(changed_data_note(stream.dataset.name))
     for note in notes:
         print(f"note: {note}", file=sys.stderr)
 
@@ -160,18 +155,11 @@ def _as_json(stream: Stream, finished: list[_FinishedLane]) -> str:
 
 def _as_table(stream: Stream, finished: list[_FinishedLane]) -> str:
     experiment = stream.experiment
-    # The heading names a shared parameter only if some lane has it and does not override it.
-    used = {name for each in finished for name in each.summary.params.keys() - each.lane.params}
-    named = [param for param in SHARED_PARAMS if param.name in used]
-    if experiment.memory is not None:
-        named = [MEMORY, *(param for param in named if param.name != "budget")]
-    shared = [f", {p.name} {p.text(getattr(experiment, p.name))}" for p in named]
     heading = (
         f"{stream.dataset.name}: {counted(len(stream), 'example')}, "
         f"{counted(stream.x.shape[1], 'feature')}, "
         f"{counted(len(stream.classes), 'class', 'classes')}\n"
-        f"order {experiment.order}, seed {experiment.seed}, scale {experiment.scale}"
-        f"{''.join(shared)}\n"
+        f"{_settings_line(experiment, finished)}\n"
     )
     rows = [["learner", "mistakes", "rate", "stored", "memory", "per example", "held-out error"]]
     for lane, summary, *_ in finished:
@@ -192,6 +180,17 @@ def _as_table(stream: Stream, finished: list[_FinishedLane]) -> str:
         cells = ["budget", *(_budget_in_memory(each.summary) for each in finished)]
         rows = [[*row, cell] for row, cell in zip(rows, cells, strict=True)]
     return f"{heading}\n{table(rows)}"
+
+
+def _settings_line(experiment: Experiment, finished: list[_FinishedLane]) -> str:
+    """Return the stream's settings and then the learners', as the flags name them."""
+    stated = experiment.stated_settings()
+    # A shared parameter is named only if some lane has it and does not override it.
+    used = {name for each in finished for name in each.summary.params.keys() - each.lane.params}
+    unused = {param.name for param in SHARED_PARAMS} - used
+    fields = [FIELDS[name] for name in stated if name not in unused]
+    fields.sort(key=lambda field: not field.shapes_stream)
+    return ", ".join(f"{field.name} {field.param.text(stated[field.name])}" for field in fields)
 
 
 def _stored(summary: Summary) -> str:

@@ -1,4 +1,4 @@
-"""This module defines the flags that describe an experiment, for `bmpa run` and `bmpa-gui`."""
+"""The flags that describe an experiment, for `bmpa run`, `bmpa study` and `bmpa-gui`."""
 
 import argparse
 from collections.abc import Sequence
@@ -8,46 +8,29 @@ from typing import Any
 from bmpa.cli.reader_flags import add_reading_flags, reading_from
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DataSource
-from bmpa.data.scaling import SCALINGS
 from bmpa.errors import BmpaError
-from bmpa.learners.params import KERNEL
 from bmpa.learners.registry import spec_of
-from bmpa.run.experiment import ORDERS, SHARED_PARAMS, Experiment, Lane
-
-_EXPERIMENT_FLAGS = (
-    "budget",
-    "memory",
-    "gamma",
-    "kernel",
-    "scale",
-    "order",
-    "seed",
-    "limit",
-    "passes",
-    "holdout",
-)
+from bmpa.run.experiment import FIELDS, SHARED_PARAMS, Experiment, Lane
 
 
 def add_setup_flags(parser: argparse.ArgumentParser) -> None:
     """Add the flags for the learners, the stream and the reading of a file."""
-    add = parser.add_argument_group("the learners").add_argument
+    learners = parser.add_argument_group("the learners")
+    stream = parser.add_argument_group("the stream")
+    for field in FIELDS.values():
+        group = stream if field.shapes_stream else learners
+        choices = field.param.choices or None
+        group.add_argument(
+            f"--{field.name}", metavar=field.metavar, choices=choices, help=field.flag_help
+        )
+    add = learners.add_argument
     add("--learner", action="append", metavar="NAME", help="see `bmpa list`; repeat for more lanes")
-    add("--budget", metavar="B", help="how many examples a learner may keep")
-    add("--memory", metavar="SIZE", help="or how many bytes, such as 8kB: each gets the largest B")
-    add("--gamma", metavar="G", help="the kernel's γ, such as 4 or 2^-6 (default: the data's own)")
-    add("--kernel", choices=KERNEL.choices, help="default: gaussian")
     add("--param", action="append", metavar="NAME=VALUE", help="for each learner that has NAME")
     add("--plugin", action="append", metavar="FILE", help="run FILE, and add its rule or learner")
-    add = parser.add_argument_group("the stream").add_argument
-    add("--order", choices=ORDERS, help="default: the data's own")
-    add("--seed", type=int, metavar="N", help="for shuffling, generating and random rules")
-    add("--scale", choices=SCALINGS, help="fitted on the whole set (default: the data's own)")
-    add("--limit", type=int, metavar="N", help="stream only the first N examples")
-    add("--passes", type=int, metavar="N", help="go through the examples N times")
+    add = stream.add_argument
+    add("--test", metavar="FILE", help="measure the error on this file, and hold nothing back")
     add("--length", type=int, metavar="N", help="how many examples a generator makes")
     add("--noise", type=float, metavar="FRACTION", help="a generator's share of redrawn labels")
-    add("--holdout", type=float, metavar="FRACTION", help="measure the error on unseen examples")
-    add("--test", metavar="FILE", help="measure it on this file instead")
     add_reading_flags(parser)
 
 
@@ -77,12 +60,13 @@ def apply_setup_flags(
         lanes += map(Lane, dict.fromkeys(plugins))
     for assignment in args.param or ():
         lanes = _with_param(lanes, assignment)
-    given = _given({name: getattr(args, name) for name in _EXPERIMENT_FLAGS})
+    texts = _given({name: getattr(args, name) for name in FIELDS})
+    given = {name: FIELDS[name].parse(text) for name, text in texts.items()}
     if "budget" in given:
         if "memory" in given:
             raise BmpaError("give --budget or --memory, not both: the memory decides each budget")
         given["memory"] = None  # a saved experiment may have one
-    data = _source_with_flags(base.data, args)
+    data = _source_with_flags(base.data, args, given.get("limit", 0))
     test = DataSource(args.test, reading=data.reading) if args.test else base.test
     experiment = replace(base, data=data, test=test, lanes=tuple(lanes), **given)
     for lane in experiment.lanes:
@@ -96,7 +80,7 @@ def _given(flags: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value not in (None, ())}
 
 
-def _source_with_flags(source: DataSource, args: argparse.Namespace) -> DataSource:
+def _source_with_flags(source: DataSource, args: argparse.Namespace, limit: int) -> DataSource:
     """Return the source as the flags change it, and refuse flags that do not apply to its kind."""
     entry = CATALOGUE.get(source.name)
     generator_flags = _given({"length": args.length, "noise": args.noise})
@@ -109,8 +93,8 @@ def _source_with_flags(source: DataSource, args: argparse.Namespace) -> DataSour
         raise BmpaError(
             f"--{next(iter(reading_flags))} is for files, and {source.name} is built in"
         )
-    if entry and entry.generated and source.length is None and (args.limit or 0) > entry.rows:
-        generator_flags.setdefault("length", args.limit)
+    if entry and entry.generated and source.length is None and limit > entry.rows:
+        generator_flags.setdefault("length", limit)
     keep = reading_flags.pop("keep", ())
     ignore = reading_flags.pop("ignore", ())
     reading = replace(source.reading, **reading_flags).with_columns(keep, ignore)

@@ -1,4 +1,4 @@
-"""This module saves experiments as JSON files and opens them. docs/formats.md has the format."""
+"""Saving experiments as JSON files, and opening them. docs/formats.md has the format."""
 
 import json
 import os
@@ -11,21 +11,21 @@ from typing import Any
 from msgspec import Struct
 
 from bmpa.data.dataset import DataSource
-from bmpa.data.loading import load
-from bmpa.errors import check_path, check_type, within
-from bmpa.files import check_writable, replacing
-from bmpa.formats.experiment_json import (
+from bmpa.data.loading import current_fingerprint, load
+from bmpa.errors import check_path, check_type, warn, within
+from bmpa.files import check_writable, refuse_to_overwrite, replacing
+from bmpa.formats.experiment_json import experiment_from_json, experiment_to_json
+from bmpa.formats.stored_paths import (
     PathSchema,
-    experiment_from_json,
-    experiment_to_json,
+    is_on_another_share,
     path_from_json,
     path_to_json,
-    version_needed,
 )
-from bmpa.json_files import json_text, read_json
+from bmpa.json_files import json_text, read_json, write_json
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.user_models import refuse_objects
-from bmpa.run.experiment import LARGEST_STEP, Experiment, is_file
+from bmpa.run.experiment import LARGEST_STEP, Experiment, input_files, is_file
+from bmpa.run.notes import changed_data_note
 from bmpa.types import StrPath
 from bmpa.validation import validate
 
@@ -38,7 +38,7 @@ _PEEKED_BYTES = 1 << 16
 
 @dataclass(frozen=True)
 class Document:
-    """A Document is an experiment together with what else its file holds."""
+    """An experiment together with what else its file holds."""
 
     experiment: Experiment
     step: int = 0  # where the timeline stood
@@ -46,11 +46,15 @@ class Document:
     # Each plugin's file, by the name of its learner. Opening a document never runs them.
     plugins: Mapping[str, str] = field(default_factory=dict)
 
+    @property
+    def files(self) -> list[str]:
+        """Every file that it names, which no output may overwrite."""
+        return [*input_files(self.experiment), *self.plugins.values()]
+
 
 class _DocumentSchema(Struct):
-    """This schema describes the top level of an experiment's file."""
+    """The top level of an experiment's file."""
 
-    version: int
     experiment: dict[str, Any]
     step: int = 0
     fingerprint: str = ""
@@ -61,13 +65,28 @@ def save_experiment(experiment: Experiment, path: StrPath) -> None:
     """Write an experiment to a file that the window and `bmpa run` can open.
 
     This loads the data, to spell out its defaults and to notice later if its file changes.
-    Arrays are written to a file beside it, such as race.data.npz for race.json.
+
+    Parameters
+    ----------
+    experiment
+        What to save. Its files are named by their paths from `path`'s folder, so move them along
+        with it. Arrays are written to a file beside it, such as race.data.npz for race.json.
+    path
+        The file to write. The window lists names that end in .bmpa.json.
+
+    Examples
+    --------
+    >>> from bmpa import Experiment, open_experiment, save_experiment
+    >>> save_experiment(Experiment("banana", budget=20), "race.bmpa.json")
+    >>> open_experiment("race.bmpa.json").scale
+    'minmax'
     """
     check_type(experiment, Experiment, "the experiment", "an Experiment")
     check_path(path)
     dataset = load(experiment.data, experiment.seed)
     experiment = experiment.with_defaults_of(dataset)
-    # Neither of these may fail once the arrays have been written.
+    # None of these may fail once the arrays have been written.
+    refuse_to_overwrite(os.fspath(path), input_files(experiment))
     check_writable(path)
     refuse_objects((lane.learner for lane in experiment.lanes), "a file")
     save_document(Document(_with_arrays_beside(experiment, path), 0, dataset.fingerprint), path)
@@ -95,16 +114,46 @@ def open_experiment(path: StrPath) -> Experiment:
     """Return the experiment that a file holds.
 
     This loads no data and runs no code, so a lane that uses a plugin needs `load_plugin` first.
+    A BmpaWarning says if the data file has changed since, or is on a network share, which only
+    running the experiment would contact.
+
+    Parameters
+    ----------
+    path
+        A file from `save_experiment` or from the window, of this release or an earlier one.
+
+    Examples
+    --------
+    >>> from bmpa import Experiment, open_experiment, save_experiment
+    >>> save_experiment(Experiment("moons", ["bmpa-o", "rbp"]), "race.bmpa.json")
+    >>> [lane.learner for lane in open_experiment("race.bmpa.json").lanes]
+    ['bmpa-o', 'rbp']
     """
-    return open_document(path).experiment
+    document = open_document(path, allow_shares=True)
+    experiment = document.experiment
+    folder = _folder_of(path)
+    remote = [file for file in input_files(experiment) if is_on_another_share(file, folder)]
+    for file in remote:
+        warn(f"{file} is on a network share, which running this experiment will contact.")
+    if document.fingerprint and not remote:
+        fingerprint = current_fingerprint(experiment.data.name)
+        if fingerprint and fingerprint != document.fingerprint:
+            warn(changed_data_note(Path(experiment.data.name).name))
+    return experiment
 
 
 def save_document(document: Document, path: StrPath) -> None:
-    """Write a document in the oldest version that can hold it, so that older releases open it."""
+    """Write a document, whole or not at all. Refuse one that would not open again."""
     refuse_objects((lane.learner for lane in document.experiment.lanes), "a file")
-    content = document_to_json(document, Path(path).expanduser().absolute().parent)
-    with replacing(path) as draft:
-        draft.write_text(json_text(content) + "\n", encoding="utf-8")
+    folder = _folder_of(path)
+    content = document_to_json(document, folder)
+    text = json_text(content)
+    document_from_json(json.loads(text), folder, allow_shares=True)
+    write_json(path, content, text)
+
+
+def _folder_of(path: StrPath) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(path))).parent
 
 
 def document_to_json(document: Document, folder: Path) -> dict[str, Any]:
@@ -117,7 +166,7 @@ def document_to_json(document: Document, folder: Path) -> dict[str, Any]:
             plugins[spec.name] = spec.plugin
     return {
         "format": FORMAT,
-        "version": version_needed(experiment),
+        "version": NEWEST_VERSION,
         "experiment": experiment_to_json(experiment, folder),
         "step": document.step,
         "fingerprint": document.fingerprint,
@@ -125,23 +174,27 @@ def document_to_json(document: Document, folder: Path) -> dict[str, Any]:
     }
 
 
-def open_document(path: StrPath) -> Document:
-    """Return the document that a file holds, or raise a BmpaError that names the wrong field."""
+def open_document(path: StrPath, allow_shares: bool = False) -> Document:
+    """Return the document that a file holds, or raise a BmpaError that names the wrong field.
+
+    Without `allow_shares`, one that needs a file on another network share is refused.
+    """
     content = read_json(path, FORMAT, NEWEST_VERSION)
-    folder = Path(path).expanduser().absolute().parent
     with within(Path(path).name):
-        return document_from_json(content, folder)
+        return document_from_json(content, _folder_of(path), allow_shares)
 
 
-def document_from_json(content: dict[str, Any], folder: Path) -> Document:
+def document_from_json(
+    content: dict[str, Any], folder: Path, allow_shares: bool = False
+) -> Document:
     """Return the document that the content of a file in `folder` describes."""
     stored = validate(content, _DocumentSchema, "the file")
-    experiment = experiment_from_json(stored.experiment, folder, stored.version)
+    experiment = experiment_from_json(stored.experiment, folder, allow_shares=allow_shares)
     plugins = {}
     for name, file in stored.plugins.items():
         if not isinstance(file, str):
             file = validate(file, PathSchema, f"the plugin {name!r}")
-        plugins[name] = path_from_json(file, folder)
+        plugins[name] = path_from_json(file, folder, allow_shares)
     step = min(max(0, stored.step), LARGEST_STEP)
     return Document(experiment, step, stored.fingerprint, plugins)
 

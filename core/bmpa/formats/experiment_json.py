@@ -1,20 +1,21 @@
-"""This module converts an Experiment to and from the JSON object that files and lessons hold."""
+"""An Experiment as the JSON object that experiment files, lessons, studies and sessions hold."""
 
-import os
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, structs
 
 from bmpa.data.dataset import DRAWING_CLASSES, DataSource, ReadOptions
 from bmpa.data.generators import MAX_LENGTH
-from bmpa.errors import BmpaError
-from bmpa.run.experiment import Event, EventSchema, Experiment, Lane, is_file
+from bmpa.formats.stored_paths import PathSchema as PathSchema
+from bmpa.formats.stored_paths import path_from_json as path_from_json
+from bmpa.formats.stored_paths import path_to_json as path_to_json
+from bmpa.run.events import Event
+from bmpa.run.experiment import FIELDS, Experiment, Lane, check_count, is_file
 from bmpa.types import Value
-from bmpa.validation import validate
+from bmpa.validation import schema_of, validate
 
 # JSON's true and false have always been accepted for 1 and 0 in a point.
 _DrawnCoordinate = Annotated[float, Meta(gt=-1e9, lt=1e9)] | bool
@@ -30,154 +31,85 @@ _Noise = Annotated[
 ]
 _NULL_DEPTH = 3  # deep enough for the fields of a lane, an event and a source's `reading`
 
-
-class PathSchema(Struct):
-    """This schema describes a file's path, stored in up to two ways."""
-
-    relative: str | None = None
-    absolute: str | None = None
-
-
-class _ReadOptionsSchema(Struct, forbid_unknown_fields=True):
-    """This schema describes a data file's `reading`."""
-
-    label: str | None = None
-    separator: str | None = None
-    header: bool | None = None
-    sheet: str | None = None
-    encoding: str | None = None  # since version 2, as are the next two
-    keep: list[str] = []
-    ignore: list[str] = []
-
-
-class _DataSourceSchema(Struct, forbid_unknown_fields=True):
-    """This schema describes `data` and `test`, when they are more than a name."""
-
-    name: str | PathSchema
-    length: Annotated[int, Meta(ge=1, le=MAX_LENGTH)] | None = None
-    noise: _Noise = None
-    reading: _ReadOptionsSchema | None = None
-    points: list[_DrawnPoint] = []
-
-
-class _LaneSchema(Struct, forbid_unknown_fields=True):
-    """This schema describes one of the `lanes`."""
-
-    learner: str
-    params: dict[str, _ParamValue] = {}
-
-
-class _ExperimentSchema(Struct, forbid_unknown_fields=True):
-    """This schema describes an experiment. Experiment itself checks the fields of type Any."""
-
-    data: str | _DataSourceSchema
-    lanes: list[_LaneSchema] | None = None
-    budget: Any = None
-    gamma: Any = None
-    kernel: Any = None
-    scale: Any = None
-    order: Any = None
-    seed: Any = None
-    limit: Any = None
-    passes: Any = None
-    holdout: Any = None
-    test: str | _DataSourceSchema | None = None
-    events: list[EventSchema] = []
-    memory: Any = None  # since version 2
-
-
-def version_needed(experiment: Experiment) -> int:
-    """Return the oldest version of the experiment and lesson formats that can hold `experiment`."""
-    if experiment.memory is not None:
-        return 2
-    if any(event.kind == "remove" for event in experiment.events):
-        return 2
-    for source in filter(None, (experiment.data, experiment.test)):
-        if source.reading.encoding is not None or source.reading.keep or source.reading.ignore:
-            return 2
-    return 1
+# Each schema has its dataclass's fields. Only those that a file holds in another form are named.
+_READING: Any = schema_of(ReadOptions)
+_SOURCE: Any = schema_of(
+    DataSource,
+    name=str | PathSchema,
+    length=Annotated[int, Meta(ge=1, le=MAX_LENGTH)] | None,
+    noise=_Noise,
+    reading=_READING,
+    points=tuple[_DrawnPoint, ...],
+    arrays=None,
+)
+_LANE: Any = schema_of(Lane, params=dict[str, _ParamValue])
+_EVENT: Any = schema_of(Event)
+_EXPERIMENT = schema_of(
+    Experiment,
+    data=str | _SOURCE,
+    test=str | _SOURCE | None,
+    lanes=list[_LANE],
+    events=list[_EVENT],
+    **dict.fromkeys(FIELDS, Any),  # Experiment parses these, from values or from text
+)
 
 
 def experiment_to_json(experiment: Experiment, folder: Path) -> dict[str, Any]:
     """Return the JSON object for an experiment whose file will be in `folder`."""
-    content = dict(vars(experiment))
+    content = {field.name: getattr(experiment, field.name) for field in fields(experiment)}
     content["data"] = _source_to_json(experiment.data, folder)
     if experiment.test:
         content["test"] = _source_to_json(experiment.test, folder)
     content["lanes"] = [
         {"learner": lane.learner, "params": dict(lane.params)} for lane in experiment.lanes
     ]
-    content["events"] = [_without_empty_fields(asdict(event)) for event in experiment.events]
+    content["events"] = [_without_empty_fields(vars(event)) for event in experiment.events]
     return _without_empty_fields(content)
 
 
-def experiment_from_json(content: dict[str, Any], folder: Path, version: int) -> Experiment:
-    """Return the experiment that a JSON object describes.
+def experiment_from_json(
+    content: dict[str, Any], folder: Path, version: int = 0, *, allow_shares: bool = False
+) -> Experiment:
+    """Return the experiment that a JSON object of any version describes.
 
-    Relative paths start at `folder`, and `version` is the one that the file states.
+    Relative paths start at `folder`. `allow_shares` is for the user's own files, such as sessions:
+    without it, a file on another network share is refused.
     """
-    stored = validate(_without_nulls(content, _NULL_DEPTH), _ExperimentSchema, "the experiment")
-    given = {name: value for name, value in structs.asdict(stored).items() if value is not None}
-    given["data"] = _source_from_json(stored.data, folder)
-    if stored.test is not None:
-        given["test"] = _source_from_json(stored.test, folder)
-    if stored.lanes is not None:
-        given["lanes"] = [Lane(lane.learner, lane.params) for lane in stored.lanes]
-    given["events"] = [
-        Event(event.kind, event.step, event.amount, tuple(event.point)) for event in stored.events
-    ]
-    experiment = Experiment(**given)
-    if version < version_needed(experiment):
-        raise BmpaError(
-            'an encoding needs "version": 2 at the top of the file, '
-            "as do keep, ignore, memory and remove events"
-        )
-    return experiment
-
-
-def path_to_json(path: str, folder: Path) -> dict[str, str]:
-    """Return a path both absolute and relative to `folder`.
-
-    So the file is found whether it is moved along with the experiment or stays where it is.
-    """
-    absolute = Path(path).expanduser().absolute()
-    content = {"absolute": absolute.as_posix()}
-    with suppress(ValueError):  # there is no relative path to another drive
-        content["relative"] = Path(os.path.relpath(absolute, folder)).as_posix()
-    return content
-
-
-def path_from_json(stored: str | PathSchema, folder: Path) -> str:
-    """Return the relative path if a file is there, and otherwise the absolute one."""
-    if isinstance(stored, str):
-        stored = PathSchema(relative=stored)
-    given = [path for path in (stored.relative, stored.absolute) if path is not None]
-    if not given:
-        raise BmpaError('a file\'s name lacks "relative" or "absolute"')
-    paths = [os.path.normpath(folder / path) for path in given]
-    return paths[0] if os.path.exists(paths[0]) else paths[-1]
+    for name in ("lanes", "events"):
+        if isinstance(content.get(name), list):
+            check_count(name, len(content[name]))  # before any time is spent on them
+    content = _without_nulls(content, _NULL_DEPTH)
+    stored = validate(content, _EXPERIMENT, "the experiment")
+    given = {name: getattr(stored, name) for name in content}
+    for name in given.keys() & {"data", "test"}:
+        given[name] = _source_from_json(given[name], folder, allow_shares)
+    if "lanes" in given:
+        given["lanes"] = [Lane(**structs.asdict(lane)) for lane in stored.lanes]
+    given["events"] = [Event(**structs.asdict(event)) for event in stored.events]
+    return Experiment(**given)
 
 
 def _source_to_json(source: DataSource, folder: Path) -> dict[str, Any]:
     content = dict(vars(source))
-    content["reading"] = _without_empty_fields(asdict(source.reading)) or None
+    content["reading"] = _without_empty_fields(vars(source.reading)) or None
     if is_file(source):
         content["name"] = path_to_json(source.name, folder)
     return _without_empty_fields(content)
 
 
-def _source_from_json(stored: str | _DataSourceSchema, folder: Path) -> DataSource:
+def _source_from_json(stored: Any, folder: Path, allow_shares: bool) -> DataSource:
     if isinstance(stored, str):
-        stored = _DataSourceSchema(name=stored)
+        stored = _SOURCE(name=stored)
+    reading = {name: getattr(stored.reading, name) for name in _READING.__struct_fields__}
     source = DataSource(
         name=stored.name if isinstance(stored.name, str) else "",
         length=stored.length,
         noise=stored.noise,
-        reading=ReadOptions(**structs.asdict(stored.reading or _ReadOptionsSchema())),
+        reading=ReadOptions(**reading),
         points=tuple((float(x), float(y), label) for x, y, label in stored.points),
     )
     if is_file(source):
-        return replace(source, name=path_from_json(stored.name, folder))
+        return replace(source, name=path_from_json(stored.name, folder, allow_shares))
     return source
 
 

@@ -14,19 +14,17 @@ from msgspec import Meta, Struct, structs
 
 from bmpa.errors import BmpaError, within
 from bmpa.explain.sandbox import Sandbox
-from bmpa.files import replacing
 from bmpa.formats import experiment_file
 from bmpa.formats.experiment_file import Document
 from bmpa.formats.experiment_json import experiment_from_json, experiment_to_json
 from bmpa.formats.sandbox_json import SandboxChangesSchema, changed_sandbox, sandbox_fields
-from bmpa.json_files import json_text, read_json
+from bmpa.json_files import read_json, write_json
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment
 from bmpa.validation import validate
 
 SESSION_FORMAT = "bmpa-session"
 SESSION_VERSION = 1
-_EXPERIMENT_VERSION = 2  # of the experiments in a session of this version
 
 
 @dataclass(frozen=True)
@@ -156,8 +154,7 @@ def save_session(session: Session, path: Path) -> None:
         "sandbox": sandbox_fields(session.sandbox),
         "failed_restores": session.failed_restores,
     }
-    with replacing(path) as draft:
-        draft.write_text(json_text(content) + "\n", encoding="utf-8")
+    write_json(path, content)
 
 
 def read_session(path: Path) -> Session:
@@ -166,10 +163,12 @@ def read_session(path: Path) -> Session:
     folder = path.parent
     with within(path.name):
         stored = validate(content, _SessionSchema, "the session")
-        document = experiment_file.document_from_json(stored.document, folder)
+        document = experiment_file.document_from_json(stored.document, folder, allow_shares=True)
         saved_experiment = document.experiment
         if stored.saved_experiment is not None:
-            saved_experiment = _experiment_from_json(stored.saved_experiment, folder)
+            saved_experiment = experiment_from_json(
+                stored.saved_experiment, folder, allow_shares=True
+            )
         form, results = stored.study_form, stored.study_results
         return Session(
             document=document,
@@ -178,8 +177,8 @@ def read_session(path: Path) -> Session:
             page=stored.page,
             lesson=stored.lesson,
             lesson_page=max(0, stored.lesson_page),
-            study_form=study_from_json(form, folder) if form else None,
-            study_results=study_from_json(results, folder) if results else None,
+            study_form=study_from_json(form, folder, allow_shares=True) if form else None,
+            study_results=study_from_json(results, folder, allow_shares=True) if results else None,
             sandbox=changed_sandbox(Sandbox(), stored.sandbox) if stored.sandbox else Sandbox(),
             failed_restores=stored.failed_restores,
         )
@@ -202,11 +201,9 @@ def study_to_json(study: SavedStudy, folder: Path) -> dict[str, Any]:
     return {**vars(study), "bases": [experiment_to_json(base, folder) for base in study.bases]}
 
 
-def study_from_json(stored: StudySchema, folder: Path) -> SavedStudy:
+def study_from_json(stored: StudySchema, folder: Path, allow_shares: bool = False) -> SavedStudy:
     """Return the study that a file in `folder` describes."""
-    bases = tuple(_experiment_from_json(base, folder) for base in stored.bases)
+    bases = tuple(
+        experiment_from_json(base, folder, allow_shares=allow_shares) for base in stored.bases
+    )
     return SavedStudy(**{**structs.asdict(stored), "bases": bases})
-
-
-def _experiment_from_json(content: dict[str, Any], folder: Path) -> Experiment:
-    return experiment_from_json(content, folder, _EXPERIMENT_VERSION)

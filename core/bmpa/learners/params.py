@@ -1,4 +1,4 @@
-"""This module describes parameters as data. Controls, help and validation are made from them."""
+"""Parameters as data, from which controls, help and validation are made."""
 
 import math
 import re
@@ -22,7 +22,7 @@ _BYTES_IN = {"": 1, "k": 10**3, "m": 10**6, "g": 10**9, "ki": 2**10, "mi": 2**20
 
 @dataclass(frozen=True)
 class Param:
-    """A Param declares one parameter of a learner: its name, its meaning and its range."""
+    """One parameter of a learner or an experiment: its name, its meaning and its range."""
 
     name: str
     title: str
@@ -63,10 +63,10 @@ class Param:
         """Return `value` as people read it."""
         if value is None:
             return self.unset
+        if isinstance(value, str):  # a choice, or what a plugin's lane holds before it is checked
+            return value
         if self.kind == "switch":
             return "on" if value else "off"
-        if self.kind == "choice":
-            return str(value)
         if self.kind == "int":
             return str(int(value))
         mantissa, exponent = math.frexp(float(value))
@@ -92,12 +92,12 @@ class Param:
                 return number
             if in_range and number.is_integer():
                 return int(number)
-        raise BmpaError(f"{self.name} must be {self.allowed()}, not {str(given)!r}")
+        raise BmpaError(f"{self.name} must be {self.allowed()}, not {str(given)[:40]!r}")
 
 
 @dataclass(frozen=True)
 class SizeParam(Param):
-    """A SizeParam is a number of bytes, which may be written with a unit, as in 8kB."""
+    """A number of bytes, which may be written with a unit, as in 8kB."""
 
     def allowed(self) -> str:
         """Return the allowed values in words."""
@@ -121,7 +121,20 @@ class SizeParam(Param):
             count = int(Fraction(size[1]) * _BYTES_IN[(size[2] or "").lower()])
             if self.low <= count <= self.high:
                 return count
-        raise BmpaError(f"{self.name} must be {self.allowed()}, not {str(given)!r}")
+        raise BmpaError(f"{self.name} must be {self.allowed()}, not {str(given)[:40]!r}")
+
+
+@dataclass(frozen=True)
+class ShareParam(Param):
+    """A part of a whole that is less than all of it. False stands for none."""
+
+    def allowed(self) -> str:
+        """Return the allowed values in words."""
+        return "a fraction from 0 to below 1"
+
+    def parse(self, given: object) -> Value:
+        """Return `given`, a value or its text, as a valid value, or raise a BmpaError."""
+        return super().parse(0 if given is False else given)
 
 
 def number_from(text: str) -> float:

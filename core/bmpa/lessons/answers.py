@@ -10,16 +10,14 @@ from typing import Any, NamedTuple
 from msgspec import Struct
 
 from bmpa.errors import within
-from bmpa.files import replacing
 from bmpa.formats.experiment_json import experiment_from_json, experiment_to_json
-from bmpa.json_files import read_json
+from bmpa.json_files import read_json, write_json
 from bmpa.lessons.lesson import Lesson
 from bmpa.run.experiment import Experiment, StepNumber
 from bmpa.validation import validate
 
 _FORMAT = "bmpa-answers"
 _VERSION = 1
-_EXPERIMENT_VERSION = 2  # of the experiments in a file of this version
 
 
 @dataclass(frozen=True)
@@ -85,7 +83,7 @@ def read_answers(path: Path) -> Answers:
         for page in validate(content, _AnswersSchema, "the file").pages:
             experiment = None
             if page.experiment is not None:
-                experiment = experiment_from_json(page.experiment, path.parent, _EXPERIMENT_VERSION)
+                experiment = experiment_from_json(page.experiment, path.parent, allow_shares=True)
             key = PageKey(page.title, page.asked, page.repeat)
             answers[key] = PageAnswer(page.prediction, page.written, experiment, page.step)
     return answers
@@ -101,5 +99,4 @@ def save_answers(answers: Answers, lesson_title: str, path: Path) -> None:
         pages.append(page)
     content = {"format": _FORMAT, "version": _VERSION, "lesson": lesson_title, "pages": pages}
     text = json.dumps(content, indent=2, ensure_ascii=False, default=lambda number: number.item())
-    with replacing(path) as draft:
-        draft.write_text(text + "\n", encoding="utf-8", errors="replace")
+    write_json(path, content, text)

@@ -6,7 +6,6 @@ It has no thread and never waits. The Scheduler calls it, and so can a test with
 import math
 from collections.abc import Callable, Sequence
 
-from bmpa.data.advice import warnings_for
 from bmpa.pictures.curves import axis_end_for, baseline_curves
 from bmpa.pictures.data_map import DataMap
 from bmpa.pictures.frames import Frame, Move, News, RenderOptions, Request
@@ -14,6 +13,7 @@ from bmpa.playback.landmarks import LANDMARKS, find_landmark
 from bmpa.playback.lane_pool import LanePool
 from bmpa.playback.lane_worker import Clock, LaneWorker
 from bmpa.run.experiment import Experiment
+from bmpa.run.notes import advice_notes, passes_notes
 from bmpa.run.run import steps_in
 from bmpa.types import Progress
 
@@ -268,10 +268,5 @@ class Dispatcher:
 def _advice_for(data_map: DataMap, experiment: Experiment) -> tuple[str, ...]:
     """Return the notes on the data, and any warnings that γ or the kernel does not suit it."""
     stream = data_map.stream
-    if data_map.is_drawing:
-        return stream.test_notes
-    gamma = (experiment.gamma or 1.0) if experiment.uses("gamma") else None
-    warnings = warnings_for(
-        stream.x_without_events, stream.y_without_events, gamma, experiment.kernel
-    )
-    return stream.test_notes + warnings
+    advice = [] if data_map.is_drawing else advice_notes(stream, experiment)
+    return (*stream.test_notes, *passes_notes(stream), *advice)

@@ -1,90 +1,49 @@
-"""An experiment says what to run: the data, the lanes that learn from it, and any events."""
+"""The set-up of a run: the data, the lanes that learn from it, their settings and any events."""
 
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
-
-import numpy as np
-from msgspec import Meta, Struct
+from typing import Any, NamedTuple
 
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DRAWING, Dataset, DataSource
 from bmpa.data.defaults import default_gamma
-from bmpa.data.scaling import SCALINGS
 from bmpa.errors import BmpaError, check_type
 from bmpa.learners.params import BUDGET, GAMMA, KERNEL, MEMORY
 from bmpa.learners.registry import DEFAULT_LEARNER, LEARNERS, spec_of
+from bmpa.learners.user.keywords import Keyword
 from bmpa.learners.user.user_models import register_model
+from bmpa.run.events import Event as Event
+from bmpa.run.events import StepNumber as StepNumber
+from bmpa.run.fields import HOLDOUT, LIMIT, ORDER, PASSES, SCALE, SEED, declare, fields_of
+from bmpa.run.fields import LARGEST_SEED as LARGEST_SEED
+from bmpa.run.fields import LARGEST_STEP as LARGEST_STEP
 from bmpa.types import Value
-from bmpa.validation import validate
+from bmpa.validation import builtin
 
-ORDERS = {
-    "file": "The examples arrive as they were stored or made.",
-    "shuffle": "The examples arrive in a random order, set by the seed.",
-    "class": "The examples arrive one class after another.",
-}
 SHARED_PARAMS = (BUDGET, GAMMA, KERNEL)
-LARGEST_SEED = 2**32 - 1
-LARGEST_STEP = 2**31 - 2
-_EVENT_TEXTS = {
-    "budget": "budget set to {amount:,}",
-    "outliers": "{amount:,} outliers added",
-    "flip": "{amount:,} labels flipped",
-    "point": "a point added",
-    "remove": "you forgot example {amount:,}",
-}
-
-StepNumber = Annotated[int, Meta(ge=0, le=LARGEST_STEP)]
-_Coordinate = Annotated[
-    Annotated[float, Meta(gt=-1e60, lt=1e60)] | bool, Meta(description="a finite number")
-]
-_Fraction = Annotated[float, Meta(ge=0, lt=1, description="a fraction from 0 to below 1")]
-if TYPE_CHECKING:  # mypy cannot follow a Literal that is made from a table
-    _EventKind = str
-    _OrderName = str
-    _ScalingName = str
-else:
-    _EventKind = Literal[*_EVENT_TEXTS]
-    _OrderName = Literal[*ORDERS]
-    _ScalingName = Literal[*SCALINGS]
-
-
-class EventSchema(Struct, forbid_unknown_fields=True):
-    """This schema says what an Event may hold, whether it comes from Python or from a file."""
-
-    kind: _EventKind
-    step: StepNumber
-    amount: Annotated[int, Meta(ge=0, le=1_000_000)]
-    point: list[_Coordinate] = []
-
-
-class _StreamSettingsSchema(Struct):
-    """This schema says what an Experiment may hold in the fields that shape its stream."""
-
-    scale: _ScalingName | None
-    order: _OrderName | None
-    seed: Annotated[int, Meta(ge=0, le=LARGEST_SEED)]
-    limit: Annotated[int, Meta(ge=1, le=LARGEST_STEP)] | None
-    passes: Annotated[int, Meta(ge=1, le=1000)]
-    holdout: _Fraction
-
-
-def _builtin(value: object) -> object:
-    """Return a number, such as NumPy's, as the built-in type that msgspec knows."""
-    if isinstance(value, np.generic):
-        return value.item()
-    return float(value) if isinstance(value, float) else value
+LARGEST_COUNTS = {"lanes": 1_000, "events": 100_000}
+_ORDER_WORDS = {"file": "", "shuffle": "shuffled", "class": "class by class"}
 
 
 @dataclass(frozen=True)
 class Lane:
-    """A Lane is one learner in an experiment, with its parameters.
+    """One learner in an experiment, with its own parameters.
 
-    A budget, gamma or kernel among them overrides the experiment's shared one. The learner may
-    be given as an object with `predict_one` and `learn_one`, or as its class. A copy of that is
-    then registered, and `learner` is its name.
+    Parameters
+    ----------
+    learner
+        A name from `bmpa list`, or an object or a class with `predict_one` and `learn_one`. A copy
+        of that is registered, and `learner` is then its name.
+    params
+        Values by name, or their text as `--param` takes it. A budget, gamma or kernel among them
+        overrides the experiment's shared one.
+
+    Examples
+    --------
+    >>> from bmpa import Lane
+    >>> Lane("bmpa-s", {"gamma": "2^-3", "project": "off"})
+    Lane(learner='bmpa-s', params={'gamma': 0.125, 'project': False})
     """
 
     learner: str = DEFAULT_LEARNER
@@ -95,6 +54,19 @@ class Lane:
             raise BmpaError(f"params must be a dict such as {{'cap': 1}}, not {self.params!r}")
         if not isinstance(self.learner, str):
             object.__setattr__(self, "learner", register_model(self.learner).name)
+        object.__setattr__(self, "params", self._parsed_params())
+
+    def _parsed_params(self) -> dict[str, Value]:
+        spec = LEARNERS.get(self.learner)
+        if spec and not spec.is_external:
+            resolved = spec.resolve(self.params)
+            return {name: resolved[name] for name in self.params if name in resolved}
+        # A user's code may not be loaded yet, or may change, so `plan` checks the names and ranges.
+        return {
+            name: Keyword(name, name, "", "text", None).parse(builtin(value))
+            for name, value in self.params.items()
+            if value is not None
+        }
 
     @property
     def is_by_hand(self) -> bool:
@@ -119,35 +91,8 @@ class Lane:
         return Lane(learner, kept)
 
 
-@dataclass(frozen=True)
-class Event:
-    """An Event is something done to a stream once `step` examples have gone by.
-
-    `budget` sets the shared budget to `amount`; `outliers` inserts that many random points with
-    random labels; `flip` falsifies that many labels; `point` inserts `point` as class `amount`.
-    `remove` is a choice in the lane "You choose": to make room for example number `step`, it
-    forgets example number `amount`. Both count from 1.
-    """
-
-    kind: str
-    step: int
-    amount: int
-    point: tuple[float, ...] = ()
-
-    def __post_init__(self) -> None:
-        given = {name: _builtin(value) for name, value in vars(self).items()}
-        with suppress(TypeError):  # it is no sequence, which `validate` will say
-            given["point"] = [_builtin(coordinate) for coordinate in self.point]
-        validate(given, EventSchema, "the event")
-        if self.amount == 0 and self.kind != "point":
-            raise BmpaError(f"the amount of a {self.kind} event must be at least 1")
-
-    def __str__(self) -> str:
-        return _EVENT_TEXTS[self.kind].format(amount=self.amount)
-
-
 class LanePlan(NamedTuple):
-    """A LanePlan holds everything that decides a lane's run, apart from the stream."""
+    """Everything that decides a lane's run, apart from the stream."""
 
     learner: str
     params: dict[str, Value]
@@ -160,52 +105,159 @@ class LanePlan(NamedTuple):
 
 @dataclass(frozen=True)
 class Experiment:
-    """An Experiment is the whole set-up of a run, so the same one always gives the same result.
+    """The whole set-up of a run. The same one always gives the same result.
 
-    None for scale, order or gamma means the data set's own default. That of γ follows the scale.
-    A `memory`, in bytes or as text such as "8kB", takes the place of `budget`.
+    Parameters
+    ----------
+    data
+        A name from `bmpa list`, a path, a pair `(X, y)` or a `DataSource`.
+    lanes
+        The learners to race, as Lanes or by name; at most 1,000.
+    budget
+        How many examples a learner may keep.
+    gamma
+        The kernel's γ. None is the data's own, which follows the scaling.
+    kernel
+        "gaussian", "exponential", "polynomial" or "linear".
+    scale
+        "none", "minmax", "standard", "unit" or "peak". None is the data's own.
+    order
+        "file", "shuffle" or "class". None is the data's own.
+    seed
+        For shuffling, generating and random rules.
+    limit
+        The stream ends after this many examples, whichever pass it is in.
+    passes
+        How often the examples go by, in the same order. The mistake rate counts every pass.
+    holdout
+        The share to keep back and measure on: the last rows of data that streams in time order,
+        fresh points of a generator, and otherwise rows drawn at random.
+    test
+        Data to measure on instead, in any form that `data` takes.
+    events
+        What is done to the stream on the way; at most 100,000 Events.
+    memory
+        A budget in bytes, such as 8000 or "8kB", in place of `budget`.
+
+    Examples
+    --------
+    >>> from bmpa import Experiment
+    >>> race = Experiment("spirals", ["bmpa-o", "bmpa-p"], gamma="2^4", memory="8kB")
+    >>> race.gamma, race.memory, len(race.lanes)
+    (16.0, 8000, 2)
     """
 
+    # A new setting is declared here and nowhere else; see Field. Programs may give these by
+    # position, so it goes last.
     data: DataSource
     lanes: tuple[Lane, ...] = (Lane(),)
-    budget: int = 100
-    gamma: float | None = None
-    kernel: str = "gaussian"
-    scale: str | None = None
-    order: str | None = None
-    seed: int = 0
-    limit: int | None = None  # stream only this many examples
-    passes: int = 1  # go through them this often, in the same order
-    holdout: float = 0.0  # the share kept back; for a generator, fresh points are made instead
-    test: DataSource | None = None  # a separate file to hold out instead
+    budget: int = declare(
+        BUDGET,
+        default=100,
+        metavar="B",
+        flag_help="how many examples a learner may keep",
+        wording="B = {:,}".format,
+        shapes_stream=False,
+        is_always_stated=True,
+    )
+    gamma: float | None = declare(
+        GAMMA,
+        default=None,
+        metavar="G",
+        flag_help="the kernel's γ, such as 4 or 2^-6 (default: the data's own)",
+        wording=lambda gamma: f"γ = {GAMMA.text(gamma)}",
+        shapes_stream=False,
+    )
+    kernel: str = declare(
+        KERNEL,
+        default="gaussian",
+        flag_help="default: gaussian",
+        wording="{} kernel".format,
+        shapes_stream=False,
+        is_always_stated=True,
+    )
+    scale: str | None = declare(
+        SCALE,
+        default=None,
+        flag_help="fitted on the whole set (default: the data's own)",
+        wording=lambda scale: "" if scale == "none" else f"{scale} scaling",
+    )
+    order: str | None = declare(
+        ORDER,
+        default=None,
+        flag_help="default: the data's own",
+        wording=_ORDER_WORDS.get,
+    )
+    seed: int = declare(
+        SEED,
+        default=0,
+        metavar="N",
+        flag_help="for shuffling, generating and random rules",
+        wording="seed {}".format,
+        is_always_stated=True,
+    )
+    limit: int | None = declare(
+        LIMIT,
+        default=None,
+        metavar="N",
+        flag_help="stream only the first N examples",
+        wording="the first {:,}".format,
+    )
+    passes: int = declare(
+        PASSES,
+        default=1,
+        metavar="N",
+        flag_help="go through the examples N times; the rate counts them all",
+        wording="{:,} passes, counting examples seen before".format,
+    )
+    holdout: float = declare(
+        HOLDOUT,
+        default=0.0,
+        metavar="FRACTION",
+        flag_help="measure the error on unseen examples: in time order, on the last ones",
+        wording=lambda share: f"{100 * share:.3g} % held out",
+    )
+    test: DataSource | None = None
     events: tuple[Event, ...] = ()
-    memory: int | None = None
+    memory: int | None = declare(
+        MEMORY,
+        default=None,
+        metavar="SIZE",
+        flag_help="in place of --budget, bytes such as 8kB: each learner gets the largest B",
+        wording=lambda size: f"memory {MEMORY.text(size)}",
+        shapes_stream=False,
+    )
 
     def __post_init__(self) -> None:
-        for name, value in self._normalised_fields().items():
-            object.__setattr__(self, name, value)  # the dataclass is frozen
+        parsed = {name: each.parse(getattr(self, name)) for name, each in FIELDS.items()}
+        parsed["data"] = _as_source(self.data, "data")
+        parsed["test"] = None if self.test is None else _as_source(self.test, "test")
+        parsed["lanes"] = _as_lanes(self.lanes)
+        parsed["events"] = _as_events(self.events)
+        vars(self).update(parsed)  # the dataclass is frozen
         if not self.lanes:
             raise BmpaError("an experiment needs at least one lane")
-        validate(vars(self), _StreamSettingsSchema, "the experiment")
+        check_count("lanes", len(self.lanes))
+        check_count("events", len(self.events))
 
-    def _normalised_fields(self) -> dict[str, Any]:
-        """Return the fields that a caller may give in several forms, each in its stored form."""
-        fields: dict[str, Any] = {
-            "data": _as_source(self.data, "data"),
-            "test": None if self.test is None else _as_source(self.test, "test"),
-            "lanes": _as_lanes(self.lanes),
-            "events": _as_events(self.events),
-        }
-        for name in _StreamSettingsSchema.__struct_fields__:
-            fields[name] = _builtin(getattr(self, name))
-        if self.holdout is False:
-            fields["holdout"] = 0.0
-        for param in SHARED_PARAMS:
-            if param is not GAMMA or self.gamma is not None:
-                fields[param.name] = param.parse(getattr(self, param.name))
+    def stated_settings(self) -> dict[str, Value]:
+        """Return the settings that a command or a description has to name, by name."""
+        stated = {}
+        for name, each in FIELDS.items():
+            value = getattr(self, name)
+            if value != each.default or each.is_always_stated:
+                stated[name] = value
         if self.memory is not None:
-            fields["memory"] = MEMORY.parse(self.memory)
-        return fields
+            del stated["budget"]
+        return stated
+
+    def stated_words(self, without: Iterable[str] = ()) -> list[str]:
+        """Return the stated settings in words, such as "B = 20", except those named."""
+        stated = self.stated_settings()
+        for name in without:
+            stated.pop(name, None)
+        words = [FIELDS[name].wording(value) for name, value in stated.items()]
+        return [each for each in words if each]
 
     def with_defaults_of(self, dataset: Dataset) -> "Experiment":
         """Return a copy with the data's defaults filled in, which means the same in any release."""
@@ -222,7 +274,7 @@ class Experiment:
         )
 
     def plan(self, lane: Lane) -> LanePlan:
-        """Check a lane and fill in its shared and default values. Call `settled` first."""
+        """Check a lane and fill in its shared and default values, after `with_defaults_of`."""
         spec = spec_of(lane.learner)
         shared = {p.name: getattr(self, p.name) for p in SHARED_PARAMS if spec.shares(p.name)}
         params = spec.resolve({**shared, **lane.params})
@@ -266,13 +318,13 @@ class Experiment:
 
     def stream_key(self) -> tuple[object, ...]:
         """Return a key that is equal for two experiments with the same stream, events aside."""
-        held_out = self.holdout, self.test
-        return self.data, self.scale, self.order, self.seed, self.limit, self.passes, held_out
+        settings = [getattr(self, name) for name, each in FIELDS.items() if each.shapes_stream]
+        return self.data, self.test, *settings
 
     @property
     def stream_events(self) -> tuple[Event, ...]:
         """Return the events that change the examples, which a budget or a choice does not."""
-        return tuple(event for event in self.events if event.kind not in ("budget", "remove"))
+        return tuple(event for event in self.events if event.rules.change)
 
     @property
     def is_generated(self) -> bool:
@@ -286,6 +338,15 @@ class Experiment:
     @property
     def drifts(self) -> bool:
         return self.data.name in CATALOGUE and CATALOGUE[self.data.name].drifts
+
+
+FIELDS = fields_of(Experiment)
+
+
+def check_count(name: str, count: int) -> None:
+    """Raise BmpaError if an experiment may not have so many "lanes" or "events"."""
+    if count > LARGEST_COUNTS[name]:
+        raise BmpaError(f"{count:,} {name} are over the limit of {LARGEST_COUNTS[name]:,}")
 
 
 def _as_source(given: Any, keyword: str) -> DataSource:
@@ -316,3 +377,11 @@ def _as_events(given: Any) -> tuple[Event, ...]:
 def is_file(source: DataSource) -> bool:
     """Return whether the source names a file, and not a built-in set, the drawing or arrays."""
     return source.name not in CATALOGUE and source.name != DRAWING and source.arrays is None
+
+
+def input_files(experiment: Experiment) -> list[str]:
+    """Return every file that a run of the experiment reads: its data and its loaded plugins."""
+    sources = [source for source in (experiment.data, experiment.test) if source]
+    files = [source.name for source in sources if is_file(source)]
+    specs = [LEARNERS.get(lane.learner) for lane in experiment.lanes]
+    return files + [spec.plugin for spec in specs if spec and spec.plugin]

@@ -8,7 +8,6 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from bmpa.data import limits
 from bmpa.data.scaling import SCALINGS
 from bmpa.data.wording import counted
 from bmpa.errors import BmpaError, within
@@ -92,7 +91,7 @@ def _field_text(name: str, value: Any) -> str:
 
 def read_model(path: StrPath) -> ModelSchema:
     """Return what a model file holds, or raise a BmpaError that names the wrong field."""
-    content = read_json(path, FORMAT, VERSION, largest_bytes=limits.MAX_BYTES)
+    content = read_json(path, FORMAT, VERSION)
     with within(Path(path).name):
         model = validate(content, ModelSchema, "the model")
         _check_columns(model)

@@ -1,4 +1,4 @@
-"""This module runs lanes to the end of their stream, and sums up how they did."""
+"""Running lanes to the end of their stream, and the figures that sum up how they did."""
 
 import math
 from dataclasses import InitVar, asdict, dataclass, field
@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bmpa.errors import check_type
+from bmpa.errors import check_type, warn
 from bmpa.learners.user.plugin import call_isolated
 from bmpa.run.experiment import Experiment, LanePlan
+from bmpa.run.notes import stream_notes
 from bmpa.run.run import Run
 from bmpa.run.scores import count_classes
 from bmpa.run.stream import Stream, open_stream
@@ -21,7 +22,7 @@ from bmpa.types import Progress, Value
 
 @dataclass(frozen=True)
 class Summary:
-    """A Summary holds the figures of one lane after a number of examples."""
+    """The figures of one lane after a number of examples."""
 
     learner: str
     examples: int
@@ -38,6 +39,7 @@ class Summary:
     holdout_error: float | None
     params: dict[str, Value]  # with a budget in bytes, "budget" is the B that fitted
     over_memory_at: int | None  # the step at which it outgrew a budget in bytes
+    seen_before: int  # how many of the examples, all of which are counted, were in an earlier pass
 
     def as_dict(self) -> dict[str, object]:
         """Return the fields by name."""
@@ -45,7 +47,7 @@ class Summary:
 
 
 class _ResultDetails(NamedTuple):
-    """_ResultDetails are what a Result keeps of its run. They hold none of the stream's rows."""
+    """What a Result keeps of its run. It holds none of the stream's rows."""
 
     trace: Trace
     labels: tuple[Value, ...]  # of each class
@@ -54,7 +56,7 @@ class _ResultDetails(NamedTuple):
 
 @dataclass(frozen=True)
 class Result(Summary):
-    """A Result is a Summary with what happened at each step, and the model at the end."""
+    """A Summary with what happened at each step, and the model at the end."""
 
     predictions: NDArray[Any] = field(repr=False, compare=False)
     # It is no field, so that `as_dict` and a DataFrame of results hold only the figures.
@@ -111,6 +113,7 @@ def summarise(run: Run, step: int | None = None) -> Summary:
         holdout_error=run.holdout_error(learner),
         params={**learner.params, **run.plan.params},
         over_memory_at=run.over_memory_at(step),
+        seen_before=run.stream.seen_before(step),
     )
 
 
@@ -124,10 +127,37 @@ def predictions(run: Run) -> NDArray[Any]:
 
 
 def run_experiment(experiment: Experiment) -> list[Result]:
-    """Run every lane to the end of the stream, in this process."""
+    """Run every lane to the end of the stream, in this process.
+
+    Each note that `bmpa run` would print, such as which column was taken for the label, is issued
+    as a BmpaWarning.
+
+    Parameters
+    ----------
+    experiment
+        What to run.
+
+    Returns
+    -------
+    list of Result
+        One for each lane, with figures such as `mistake_rate` and `holdout_error`, and with
+        `predictions`, `trace`, `membership` and `model`.
+
+    Examples
+    --------
+    >>> from bmpa import Experiment, run_experiment
+    >>> race = Experiment("spirals", ["bmpa-o", "bmpa-p"], budget=20, limit=2000)
+    >>> oldest, least_error = run_experiment(race)
+    >>> least_error.examples, least_error.support_size
+    (2000, 20)
+    >>> least_error.mistakes < oldest.mistakes
+    True
+    """
     check_type(experiment, Experiment, "the experiment", "an Experiment")
     stream = open_stream(experiment)
     plans = [stream.experiment.plan(lane) for lane in experiment.lanes]  # checks them all first
+    for note in stream_notes(stream):
+        warn(note)
     results = []
     for plan in plans:
         run = Run(stream, plan)

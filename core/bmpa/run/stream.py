@@ -1,4 +1,4 @@
-"""This module builds an experiment's stream: its examples, scaled, ordered and with events."""
+"""An experiment's stream: its examples, split, scaled, ordered and changed by events."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,19 +10,18 @@ from bmpa.data.dataset import Dataset
 from bmpa.data.generators import fresh_points
 from bmpa.data.scaling import Scaling, fit_scaling
 from bmpa.errors import BmpaError
-from bmpa.run.experiment import Event, Experiment
+from bmpa.run.events import CalmStream, apply_events, events_within
+from bmpa.run.experiment import Experiment
 from bmpa.types import Floats, Ints, Progress
 
 MOST_FRESH_POINTS = 2_000
 _MOST_CELLS = 1_000_000_000
-# These go into the seed, so that each purpose has random numbers of its own.
-_SPLIT = 1
-_EVENTS = 2
+_SPLIT = 1  # goes into the seed, so that the split has random numbers of its own
 
 
 @dataclass(frozen=True, eq=False)
 class Stream:
-    """A Stream holds the examples of an experiment in the order in which learners meet them."""
+    """The examples of an experiment, in the order in which learners meet them."""
 
     experiment: Experiment  # with its defaults filled in; its lanes may be out of date
     dataset: Dataset
@@ -31,6 +30,7 @@ class Stream:
     # Learners take their defaults from these, so that an event cannot change the steps before it.
     x_without_events: Floats
     y_without_events: Ints
+    pass_length: int  # how many examples go by before any comes again, events aside
     scaling: Scaling
     fixed_held_out: tuple[Floats, Ints] | None
     test_notes: tuple[str, ...]  # on how the test file was read
@@ -65,9 +65,14 @@ class Stream:
     def _step_without_events(self, step: int) -> int:
         """Return `step`, not counting the examples that events inserted."""
         for event in reversed(self.experiment.stream_events):
-            inserted = {"outliers": event.amount, "point": 1}.get(event.kind, 0)
-            step -= min(inserted, max(0, step - event.step))
+            step -= min(event.inserted, max(0, step - event.step))
         return step
+
+    def seen_before(self, step: int) -> int:
+        """Return how many of the first `step` examples had gone by already, in an earlier pass."""
+        if self.experiment.passes == 1:
+            return 0
+        return max(0, self._step_without_events(step) - self.pass_length)
 
     @cached_property
     def majority_mistakes(self) -> Ints:
@@ -91,74 +96,93 @@ class Stream:
 
     def with_events(self, experiment: Experiment) -> "Stream":
         """Return this stream with the events of an experiment that has the same `stream_key`."""
-        x = self.x_without_events
-        y = self.y_without_events
-        for index, event in enumerate(experiment.stream_events):
-            if event.step <= len(y):
-                random = np.random.RandomState([experiment.seed, _EVENTS, event.step, index])
-                x, y = self._apply(event, x, y, random)
+        calm = CalmStream(self.x_without_events, self.y_without_events, len(self.classes))
+        events = events_within(experiment.stream_events, len(calm.y))
+        _check_size(len(calm.y) + sum(event.inserted for event in events), calm.x.shape[1])
+        x, y = apply_events(calm, events, experiment.seed)
         return replace(self, experiment=experiment, x=x, y=y)
-
-    def _apply(
-        self, event: Event, x: Floats, y: Ints, random: np.random.RandomState
-    ) -> tuple[Floats, Ints]:
-        classes = len(self.classes)
-        features = x.shape[1]
-        if event.kind == "flip":
-            y = y.copy()
-            chosen = y[event.step : event.step + event.amount]
-            chosen[:] = (chosen + random.randint(1, max(classes, 2), len(chosen))) % classes
-            return x, y
-        if event.kind == "point":
-            if len(event.point) != features or event.amount >= classes:
-                raise BmpaError(f"the point added at step {event.step:,} does not fit this data")
-            points = np.array([event.point])
-            labels = np.array([event.amount])
-        else:
-            _check_size(len(y) + event.amount, features)
-            box = self.x_without_events if len(self.x_without_events) else np.array([[-1.0], [1.0]])
-            points = random.uniform(box.min(axis=0), box.max(axis=0), (event.amount, features))
-            labels = random.randint(classes, size=event.amount)
-        return np.insert(x, event.step, points, axis=0), np.insert(y, event.step, labels)
 
 
 def open_stream(
-    experiment: Experiment, dataset: Dataset | None = None, progress: Progress | None = None
+    experiment: Experiment,
+    dataset: Dataset | None = None,
+    progress: Progress | None = None,
+    *,
+    test: Dataset | None = None,
+    rows: Ints | None = None,
 ) -> Stream:
-    """Build the stream, from `dataset` if the experiment's data is loaded already."""
+    """Build the stream, from `dataset` and `test` if the experiment's data is loaded already.
+
+    A `test` takes the place of a held-out share. `rows` are those of the data set to stream and
+    hold out from, if not all.
+    """
     if dataset is None:
         dataset = loading.load(experiment.data, experiment.seed, progress)
+    if test is None and experiment.test is not None:
+        test = loading.load_test(experiment.test, dataset, progress)
     experiment = experiment.with_defaults_of(dataset)
     scaling = fit_scaling(str(experiment.scale), dataset.x)
-    rows = np.arange(len(dataset.y))
+    splitting = experiment if test is None else replace(experiment, holdout=0.0)
+    rows, held_out_rows = split_rows(splitting, dataset, rows)
+
     held_out = None
-    notes: tuple[str, ...] = ()
-    test_fingerprint = ""
-    if experiment.test is not None:
-        test = loading.load_test(experiment.test, dataset, progress)
+    if test is not None:
         held_out = scaling(test.x), test.y
-        notes = tuple(f"In {test.name}: {note}" for note in test.notes)
-        test_fingerprint = test.fingerprint
     elif experiment.holdout and experiment.is_generated:
         count = min(MOST_FRESH_POINTS, max(1, round(experiment.holdout * len(rows))))
         x, y = fresh_points(experiment.data.name, count, experiment.seed, 0.0)
         held_out = scaling(x), y
-    elif experiment.holdout and len(rows) > 1:
-        count = min(len(rows) - 1, max(1, round(experiment.holdout * len(rows))))
-        drawn = np.random.RandomState([experiment.seed, _SPLIT]).permutation(rows)
-        rows = np.sort(drawn[count:])
-        held_out = scaling(dataset.x[drawn[:count]]), dataset.y[drawn[:count]]
+    elif len(held_out_rows):
+        held_out = scaling(dataset.x[held_out_rows]), dataset.y[held_out_rows]
 
     if experiment.order != "file":
         rows = np.random.RandomState(experiment.seed).permutation(rows)
     if experiment.order == "class":
         rows = rows[np.argsort(dataset.y[rows], kind="stable")]
-    _check_size(len(rows) * experiment.passes, dataset.x.shape[1])
-    rows = np.tile(rows, experiment.passes)[: experiment.limit]
-    x = scaling(dataset.x[rows])
-    y = dataset.y[rows]
-    stream = Stream(experiment, dataset, x, y, x, y, scaling, held_out, notes, test_fingerprint)
+    length = len(rows) * experiment.passes
+    if experiment.limit is not None:
+        length = min(length, experiment.limit)
+    _check_size(length, dataset.x.shape[1])
+    streamed = np.resize(rows, length)  # repeats them, as far as is needed
+    x = scaling(dataset.x[streamed])
+    y = dataset.y[streamed]
+    stream = Stream(
+        experiment=experiment,
+        dataset=dataset,
+        x=x,
+        y=y,
+        x_without_events=x,
+        y_without_events=y,
+        pass_length=len(rows),
+        scaling=scaling,
+        fixed_held_out=held_out,
+        test_notes=tuple(f"In {test.name}: {note}" for note in test.notes) if test else (),
+        test_fingerprint=test.fingerprint if test else "",
+    )
     return stream.with_events(experiment)
+
+
+def split_rows(
+    experiment: Experiment, dataset: Dataset, rows: Ints | None = None
+) -> tuple[Ints, Ints]:
+    """Return the rows to stream and the rows to hold out, each in file order."""
+    if rows is None:
+        rows = np.arange(len(dataset.y))
+    if not experiment.holdout or experiment.test or experiment.is_generated or len(rows) < 2:
+        return rows, rows[:0]
+    count = min(len(rows) - 1, max(1, round(experiment.holdout * len(rows))))
+    if holds_out_last_rows(experiment, dataset):
+        return rows[:-count], rows[-count:]
+    drawn = np.random.RandomState([experiment.seed, _SPLIT]).permutation(rows)
+    return np.sort(drawn[count:]), np.sort(drawn[:count])
+
+
+def holds_out_last_rows(experiment: Experiment, dataset: Dataset) -> bool:
+    """Return whether a held-out share would be the last rows, and not a random draw.
+
+    In time order, a row drawn at random has near twins just before and after it in the stream.
+    """
+    return dataset.sorted_by == "time" and (experiment.order or dataset.order) == "file"
 
 
 def _check_size(rows: int, features: int) -> None:

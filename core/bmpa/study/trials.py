@@ -15,7 +15,7 @@ from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.results import summarise
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
-from bmpa.study.keys import data_digest, run_keys
+from bmpa.study.keys import data_digest, run_key
 from bmpa.study.measures import Measure
 from bmpa.types import Ints, Progress, Value
 
@@ -199,7 +199,7 @@ class TrialPlanner:
         experiment = replace(experiment, lanes=(Lane(lane.learner, lane_params),))
 
         plugin = pickle.dumps(spec) if spec.is_external else None
-        key, *older_keys = run_keys(experiment, digest, params, plan.budgets, plugin)
+        key = run_key(experiment, digest, params, plan.budgets, plugin)
         shared_data = None if experiment.is_generated else dataset
         is_random = _has_random_stream(experiment, dataset)
         if experiment.memory is not None:
@@ -210,7 +210,7 @@ class TrialPlanner:
             classes=dataset.classes,
             params=params,
             key=key,
-            older_keys=tuple(older_keys),
+            older_keys=(),
             dataset=shared_data,
             plugin=plugin,
             has_random_stream=is_random,
@@ -234,7 +234,8 @@ class TrialPlanner:
     def _data_digest(self, experiment: Experiment, dataset: Dataset) -> str:
         sources = (experiment.data, experiment.test)
         if sources not in self._digests:
-            self._digests[sources] = data_digest(experiment, dataset)
+            test = loading.load_test(experiment.test, dataset) if experiment.test else None
+            self._digests[sources] = data_digest(experiment, dataset, test)
         return self._digests[sources]
 
 

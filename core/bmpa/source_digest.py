@@ -1,4 +1,4 @@
-"""This module hashes the program's own code, so that a cache notices when the code has changed."""
+"""A hash of the program's own code, by which a cache notices that the code has changed."""
 
 import functools
 import hashlib

@@ -1,4 +1,4 @@
-"""This module defines the type aliases that every package shares."""
+"""The type aliases that every package shares."""
 
 import os
 from collections.abc import Callable
@@ -14,7 +14,7 @@ Bools = NDArray[np.bool_]
 StrPath = str | os.PathLike[str]
 
 Value = bool | int | float | str
-"""A Value is what a parameter can be set to."""
+"""What a parameter can be set to."""
 
 Progress = Callable[[float], None]
-"""A Progress callback is told the fraction done, and may raise Cancelled to stop the work."""
+"""A callback that is told the fraction done, and may raise Cancelled to stop the work."""

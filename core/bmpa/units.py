@@ -1,4 +1,4 @@
-"""This module formats numbers with their units, for people to read."""
+"""Numbers with their units, for people to read."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""This module has the control for the shared budget, which takes a number B or a size in bytes."""
+"""The control for the shared budget, which takes a number B or a size in bytes."""
 
 from PySide6.QtCore import Signal
 
@@ -7,7 +7,7 @@ from bmpa_gui.widgets.control import Control, NumberField
 
 
 class BudgetControl(Control):
-    """A BudgetControl edits B or the memory. Typed into either, "20" is B and "8kB" a memory.
+    """The editor of B or the memory. Typed into either, "20" is B and "8kB" a memory.
 
     The sidebar has one for each, and shows the one that is in force.
     """

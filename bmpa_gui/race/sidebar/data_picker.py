@@ -1,4 +1,4 @@
-"""The data picker is the menu of data sets, with a line that describes the chosen one."""
+"""The menu of data sets, with a line that describes the chosen one."""
 
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from bmpa_gui.widgets.control import DropDown
 
 
 class DataPicker(QWidget):
-    """The DataPicker asks for other data with its signals, and shows the data that is open."""
+    """A menu that shows the data that is open, and asks for other data with its signals."""
 
     chosen = Signal(str)
     file_requested = Signal()

@@ -1,4 +1,4 @@
-"""This module changes the scaling, and with it a γ that the user has not chosen."""
+"""Changing the scaling, and with it a γ that the user has not chosen."""
 
 from bmpa.data.defaults import default_gamma
 from bmpa.learners.params import GAMMA
@@ -7,7 +7,7 @@ from bmpa_gui.state.task import Task
 
 
 class ScalingChanger:
-    """A ScalingChanger finds the γ for a new scaling in the background, and sets both at once."""
+    """A background search for the γ that suits a new scaling, after which both are set at once."""
 
     def __init__(self, state: AppState) -> None:
         self._state = state

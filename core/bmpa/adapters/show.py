@@ -1,4 +1,4 @@
-"""This module opens the window from a Python program, in a process of its own.
+"""Opening the window from a Python program, in a process of its own.
 
 So the program goes on meanwhile, and Qt never enters its process.
 """
@@ -30,7 +30,7 @@ _LONGEST_NAME = 60
 
 
 class ShowRequest(NamedTuple):
-    """A ShowRequest is what `show` pickles and sends to the window's standard input."""
+    """What `show` pickles and sends to the window's standard input."""
 
     experiment: Experiment
     objects: list[LearnerSpec]  # the learners that the program gave to a Lane as Python objects
@@ -39,7 +39,32 @@ class ShowRequest(NamedTuple):
 def show(data: Any, y: Any = None) -> subprocess.Popen[bytes]:
     """Open the window on `X, y` or on an Experiment, and return its process without waiting for it.
 
-    Raise BmpaError if there can be no window, as on a server without a display.
+    Parameters
+    ----------
+    data
+        The features X, on which the removal rules O, S and P are raced. Or an Experiment, or the
+        name or path of a data set.
+    y
+        The labels of X.
+
+    Returns
+    -------
+    subprocess.Popen
+        The window's process, whose `wait()` makes a script wait until it is closed.
+
+    Raises
+    ------
+    BmpaError
+        If there can be no window, as on a server without a display.
+
+    Examples
+    --------
+    >>> from bmpa import Experiment, show
+    >>> window = show(Experiment("spirals", ["bmpa-o", "bmpa-p"], budget=20))
+    >>> window.poll() is None  # it is open, and this program goes on
+    True
+    >>> window.terminate()
+    >>> status = window.wait()
     """
     experiment = _experiment_for(data, y)
     for lane in experiment.lanes:

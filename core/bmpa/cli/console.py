@@ -1,4 +1,4 @@
-"""This module prints tables and progress bars in a terminal."""
+"""Tables and progress bars for a terminal."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""This module parses the command line, and reports each foreseeable failure in one line."""
+"""The entry point of `bmpa`, which reports each foreseeable failure in one line."""
 
 import argparse
 import sys
@@ -15,7 +15,7 @@ _COMMANDS = ("run", "predict", "study", "reproduce", "list", "inspect")
 
 
 class Parser(argparse.ArgumentParser):
-    """This argument parser reports an error in one line, and accepts no abbreviated flags."""
+    """An argument parser that reports an error in one line, and accepts no abbreviated flags."""
 
     def __init__(self, **options: Any) -> None:
         # An abbreviation that works today would break when a flag is added.

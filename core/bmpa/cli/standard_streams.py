@@ -1,4 +1,4 @@
-"""This module makes standard input, output and error behave alike on every system."""
+"""Standard input, output and error that behave alike on every system."""
 
 import errno
 import io

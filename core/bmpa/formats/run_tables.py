@@ -1,4 +1,4 @@
-"""This module writes runs as tables that other programs can read."""
+"""Runs as tables that other programs can read."""
 
 import csv
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,7 +19,7 @@ _BLOCK = 5_000  # steps between two reports of progress
 
 
 class LaneTrace(NamedTuple):
-    """A LaneTrace is one lane's part of a table: the first `steps` steps of its trace."""
+    """One lane's part of a table: the first `steps` steps of its trace."""
 
     learner: str
     classes: Sequence[str]

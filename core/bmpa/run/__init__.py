@@ -1,1 +1,1 @@
-"""A run is a pure function: an Experiment gives the same Trace however it is cut up."""
+"""Experiments and their runs. An Experiment gives the same Trace however the work is cut up."""

@@ -1,4 +1,4 @@
-"""This module keeps copies of a learner along its stream, so that a run can go back."""
+"""Copies of a learner along its stream, from which a run can go back."""
 
 from bmpa.learners.base import Learner
 
@@ -8,7 +8,7 @@ _MOST_COPIES = 1024
 
 
 class Checkpoints:
-    """A Checkpoints holds a copy of a learner at each multiple of `interval` that it has passed.
+    """A copy of a learner at each multiple of `interval` that it has passed.
 
     When the copies outgrow `most_bytes`, the interval doubles and every other one is dropped.
     With `most_bytes` of 0, only the blank learner is kept.

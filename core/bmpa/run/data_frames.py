@@ -1,4 +1,4 @@
-"""This module gives a lane's trace as pandas DataFrames. Steps and slots count from 1."""
+"""A lane's trace as pandas DataFrames. Steps and slots count from 1."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""This module carries an experiment over to its own data file, read with other import choices."""
+"""Carrying an experiment over to its own data file, read with other import choices."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +12,7 @@ from bmpa.types import Progress
 
 
 class Reimported(NamedTuple):
-    """Reimported is the experiment on the data as it is read now, and notes on what it lost."""
+    """The experiment on the data as it is read now, and notes on what it lost."""
 
     experiment: Experiment
     notes: list[str]

@@ -1,4 +1,4 @@
-"""This module runs one learner on one stream, and can take it to any step."""
+"""One learner on one stream, which can be taken to any step."""
 
 import bisect
 import sys
@@ -37,7 +37,7 @@ def steps_in(seconds: float, timed_steps: int, timed_seconds: float) -> int:
 
 
 class Run:
-    """A Run is a learner on a stream, with the trace of what it did and checkpoints to go back to.
+    """A learner on a stream, with the trace of what it did and checkpoints to go back to.
 
     `learner` is the state after `step` examples. `trace` may know of later steps too.
     With `watch_holdout`, the trace also gets the held-out error at intervals.

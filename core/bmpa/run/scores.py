@@ -1,4 +1,4 @@
-"""This module computes the scores that stay fair when some classes are rare.
+"""The scores that stay fair when some classes are rare.
 
 All of them follow from three counts for each class. A score that is not defined yet is NaN.
 """
@@ -11,7 +11,7 @@ from bmpa.types import Floats, Ints
 
 
 class ClassCounts(NamedTuple):
-    """ClassCounts have an entry for each class on their last axis.
+    """The three counts, with an entry for each class on their last axis.
 
     Axes before that one, such as the steps of a curve, carry over to the scores.
     """

@@ -1,4 +1,4 @@
-"""This module records what happened at each step of a run, in columns that only ever grow."""
+"""The record of what happened at each step of a run, in columns that only ever grow."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from bmpa.types import Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class TraceView:
-    """A TraceView is the first `length` steps of a trace, as read-only slices of its columns.
+    """The first `length` steps of a trace, as read-only slices of its columns.
 
     A trace only grows, so a view never changes, and any thread may read it.
     """
@@ -29,7 +29,7 @@ class TraceView:
 
 
 class TraceSection(NamedTuple):
-    """A TraceSection carries the steps from `start` to `stop` of one trace over to another."""
+    """The steps from `start` to `stop` of one trace, to be appended to another."""
 
     start: int
     stop: int
@@ -41,7 +41,7 @@ class TraceSection(NamedTuple):
 
 
 class Trace:
-    """A Trace has room for a whole stream, and is filled in for the first `length` steps.
+    """Columns with room for a whole stream, filled in for the first `length` steps.
 
     Entry t of `mistakes` and `total_error` is the total after t steps.
     """

@@ -36,7 +36,7 @@ def rate(x, y, name=AUTO, **params):
 def test_it_agrees_with_its_oracle(features, classes, budget, forgetting):
     x, y = clouds(150, features, classes)
     y[::5] = 0  # Wrong labels keep it updating.
-    x[40, 0] = 500.0
+    x[[1, 40], 0] = 500.0
     x[:60, -1] = 3.0
     learner = create(AUTO, x, classes, budget=budget, forgetting=forgetting)
     oracle = NaiveAuto(features, classes, budget, forgetting)
@@ -114,6 +114,33 @@ def test_a_few_wild_outliers_do_not_mislead_it():
     assert rate(wild, y, budget=30) < rate(x, y, budget=30) + 2
 
 
+@pytest.mark.parametrize("value", [-9999, 40, 1e30, 1e99])
+@pytest.mark.parametrize("columns", [slice(None), slice(9, 19)], ids=["all", "some"])
+@pytest.mark.parametrize("rows", [[0], [1], [5], [0, 1, 2], [2, 9], [500, 501, 502, 900]], ids=str)
+def test_wild_values_do_not_ruin_it_wherever_they_come(rows, columns, value):
+    x, y = shuffled("segment")
+    wild = x.copy()
+    wild[rows, columns] = value
+    assert rate(wild, y, budget=30) < rate(x, y, budget=30) + 2
+
+
+@pytest.mark.parametrize("first", [0.0, -9999.0])
+def test_it_uses_a_feature_that_is_constant_at_first_and_then_wild(first):
+    x = np.random.RandomState(0).normal(size=(2000, 3))
+    y = (x[:, 0] > 0).astype(int)
+    x[:50, 0] = first
+    x[50, 0] = 1e9
+    wrong = create(AUTO, x, 2, budget=20).learn(x, y).prediction != y
+    assert wrong[500:].mean() < 0.04
+
+
+def test_it_takes_the_largest_values_that_a_file_may_hold():
+    x, y = clouds()
+    assert mistakes(AUTO, x * 1e99, y, budget=8) == mistakes(AUTO, x, y, budget=8)
+    with pytest.raises(BmpaError, match=r"above 1e\+140; scale the features$"):
+        create(AUTO, x * 1e150)
+
+
 @pytest.mark.parametrize("name", ["rotating", "swap"])
 def test_with_forgetting_it_follows_a_drift(name):
     x, y = generated(name, 5_000)
@@ -149,7 +176,7 @@ def test_its_memory_is_counted_as_documented():
     x, y = clouds(400)
     learner = create(AUTO, x, budget=30)
     learner.learn(x, y)
-    numbers = 2 * 30 * (4 + 3) + 3 * 465 + 7 * (4 + 3 * 30) + 6 * 4 + 16
+    numbers = 2 * 30 * (4 + 3) + 3 * 465 + 7 * (4 + 3 * 30) + 8 * 4 + 16
     assert learner.memory_bytes() == 8 * numbers
 
 

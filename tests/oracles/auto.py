@@ -21,7 +21,8 @@ class NaiveAuto(Naive):
         self.stored, self.batch, self.batches, self.squares = [], [], 0, {}
         self.points, self.covariance = np.zeros((0, features)), np.zeros((0, 0))
         self.a, self.average = np.zeros((0, classes)), np.zeros((0, classes))
-        self.mean, self.offsets = None, []
+        self.mean, self.offsets = None, np.zeros((0, features))
+        self.recent, self.checked = [], 0
         self.width, self.noise = c.FIRST_WIDTH, c.FIRST_NOISE
         self.relevance, self.mixing = np.ones(features), np.eye(features)
         self.metric = np.zeros((features, features))
@@ -40,18 +41,32 @@ class NaiveAuto(Naive):
 
     def units(self):
         """Each feature's unit, which is infinite for a constant one, and its variance."""
-        offsets = np.array(self.offsets or [np.zeros(self.features)])
+        offsets = self.offsets if len(self.offsets) else np.zeros((1, self.features))
         variance, deviation = (offsets**2).mean(axis=0), np.abs(offsets).mean(axis=0)
         unit = np.full(self.features, np.inf)
         return np.divide(variance, deviation, out=unit, where=variance > 0), variance
 
     def measure(self, x):
+        self.recent.append(x)
         if self.mean is None:
-            self.mean = x
+            self.mean = x.copy()
             return
         limit = c.FARTHEST_OUTLIER * self.units()[0] if self.t >= 6 else np.inf
-        self.offsets.append(np.clip(x - self.mean, -limit, limit))
+        self.offsets = np.vstack([self.offsets, np.clip(x - self.mean, -limit, limit)])
         self.mean = self.mean + self.offsets[-1] / (self.t + 1)
+
+    def check_units(self):
+        if self.t + 1 < max(4, 2 * self.checked):
+            return
+        unit, self.points = self.units()[0], self.points.copy()
+        for j, values in enumerate(np.transpose(self.recent)):
+            extent = np.ptp(values)
+            if 0 < 8 * extent < unit[j] < np.inf:
+                self.offsets[:, j] *= extent / unit[j]
+                self.mean[j] = middle = (values.min() + values.max()) / 2
+                reach = c.FARTHEST_OUTLIER * extent
+                self.points[:, j] = np.clip(self.points[:, j], middle - reach, middle + reach)
+        self.recent, self.checked = [], self.t + 1
 
     def update(self, x, y, _):
         self.measure(x)
@@ -122,6 +137,7 @@ class NaiveAuto(Naive):
             effects, k, shares = entry["table"]
             for i, point in enumerate(self.points):
                 offsets = np.vstack([entry["x"], self.points]) - point
+                offsets *= self.metric.any(axis=0)
                 couplings = effects[i] * np.r_[k[i], -shares * between[i]]
                 pull[i] += couplings @ offsets
                 m -= offsets.T @ (couplings[:, None] * offsets)
@@ -170,6 +186,7 @@ class NaiveAuto(Naive):
             remembered = (1 - self.forgetting) ** len(self.batch)
             self.a = self.a * (1 - c.WEIGHT_FADING * (1 - remembered))
             relaxation = 1 - (1 - c.RELAXATION) * remembered
+        self.check_units()
         old_model_at_new_places = self.jittered(self.points, old_points)
         unit, variance = self.units()
         total = (variance / unit**2).sum() or 1.0

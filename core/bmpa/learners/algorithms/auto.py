@@ -1,4 +1,4 @@
-"""This module is bmpa-auto, this project's learner that finds its own kernel.
+"""A learner that finds its own kernel: bmpa-auto, this project's extension.
 
 It is a sparse Gaussian process classifier whose scores are logits. Every few updates it moves its
 points, and changes the matrix L of its kernel exp(−‖L (x − x′)‖²), along the gradient of the
@@ -7,6 +7,7 @@ by trial on the data sets that are named there, and are not derived.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -43,6 +44,7 @@ from bmpa.learners.operations.log import StepLog, new_log, time
 from bmpa.learners.operations.margin import best_other, predict_and_suffer_loss
 from bmpa.learners.operations.metric import (
     Metric,
+    check_units,
     feature_importance,
     feature_map,
     measure_spread,
@@ -64,7 +66,7 @@ from bmpa.learners.operations.posterior import (
 )
 from bmpa.learners.operations.store import Store, scale_weights, size
 from bmpa.learners.params import BUDGET
-from bmpa.types import Floats
+from bmpa.types import Floats, Value
 
 # The weights
 TOLERATED_DOUBT = 0.07  # It learns unless the label has all but this much of the probability.
@@ -100,10 +102,11 @@ LEAST_AVERAGE_PACE = 4.0
 WEIGHT_FADING = 0.05
 
 LARGEST_SUPPORT = 3_000  # points; their five square matrices take 360 MB
+LARGEST_VALUE = 1e140  # Sums of its square must still be floats.
 
 
 class AutoModel(NamedTuple):
-    """An AutoModel is what the step works on. Its first fields are the parameters."""
+    """The parameters and the arrays that the step works on."""
 
     budget: int
     forgetting: float
@@ -176,6 +179,7 @@ def change_kernel(model: AutoModel) -> None:
         remembered = (1.0 - model.forgetting) ** float(batch_size(model))
         scale_weights(model, 1.0 - WEIGHT_FADING * (1.0 - remembered))
         relaxation = 1.0 - (1.0 - RELAXATION) * remembered
+    check_units(model, FARTHEST_OUTLIER)
     carry_over(model, relaxation)
     clear_batch(model)
 
@@ -202,7 +206,7 @@ _score_rows = row_scorer(averaged_scores)
 
 
 class BmpaAuto(KernelLearner):
-    """BmpaAuto is the learner. It shows and scores with the averaged weights."""
+    """A sparse Gaussian process classifier that shows and scores with its averaged weights."""
 
     driver = Driver(step, flushes=True)
 
@@ -245,7 +249,7 @@ class BmpaAuto(KernelLearner):
         weights = 2 * n * self.classes  # those that learn, and their average
         triangles = 3 * (n * (n + 1) // 2)  # K, its inverse and the covariance
         batch = max(SMALLEST_BATCH, n // POINTS_PER_UPDATE) * (self.features + 3 * n)
-        metric = 6 * self.features + len(self.metric.mixing) ** 2
+        metric = 8 * self.features + len(self.metric.mixing) ** 2
         return 8 * (points + weights + triangles + batch + metric)
 
     def _resize(self, capacity: int) -> None:
@@ -278,8 +282,18 @@ class BmpaAuto(KernelLearner):
         remove_least_needed(model)
 
 
+class AutoSpec(LearnerSpec):
+    """The declaration of a learner that scales the features itself."""
+
+    def mean_self_kernel(self, params: Mapping[str, Value], x: Floats) -> float:
+        """Return 1, as for any Gaussian kernel. Refuse values that are too large to square."""
+        if max(x.max(initial=0.0), -x.min(initial=0.0)) > LARGEST_VALUE:
+            raise BmpaError(f"{self.name}: a value is above {LARGEST_VALUE:g}; scale the features")
+        return 1.0
+
+
 SPECS = (
-    LearnerSpec(
+    AutoSpec(
         "bmpa-auto",
         "BMPA-auto",
         FAMILY,

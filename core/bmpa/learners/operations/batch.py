@@ -1,4 +1,4 @@
-"""This module collects what a few updates say about the kernel, and turns it into gradients.
+"""What a few updates say about the kernel, and the gradients that follow from it.
 
 An example x with the likelihood gradient g would gain from a larger k(x, p_i) at the rate
 e_i = a_i · g, its *effect*. But when the kernel changes, `carry_over` changes the weights too, and
@@ -25,9 +25,13 @@ from bmpa.learners.operations.posterior import Posterior
 from bmpa.learners.operations.store import Store, add_scaled
 from bmpa.types import Floats, Ints
 
+# As the metric measures it. Two points that share a wild value would otherwise leave nothing but
+# rounding in the sums over squares.
+_FARTHEST = 1e3
+
 
 class Batch(NamedTuple):
-    """A Batch holds the updates since the kernel last changed, and a model has it as `batch`."""
+    """The updates since the kernel last changed. A model has them as `batch`."""
 
     size: Ints  # one number
     examples: Floats  # (most, features)
@@ -135,7 +139,7 @@ def find_gradients(model: Model) -> None:
     """Work out the batch's `pull`, `stretch` and `by_feature`."""
     n = model.store.size[0]
     _couple(model.batch, model.posterior.gram, n)
-    _find_pull(model.batch, model.posterior.places, model.metric.mean, n)
+    _find_pull(model.batch, model.posterior.places, model.metric, n)
     _find_stretch(model.batch, model.metric, n)
 
 
@@ -164,15 +168,18 @@ def _couple(batch: Batch, gram: Floats, n: int) -> None:
 
 
 @compiled
-def _find_pull(batch: Batch, places: Floats, mean: Floats, n: int) -> None:
+def _find_pull(batch: Batch, places: Floats, metric: Metric, n: int) -> None:
     rows = batch.size[0]
     columns = batch.columns
     # Only differences matter. With the mean taken off, the sums below lose fewer digits.
     for j in range(len(places)):
-        for i in range(0, n, 4):
-            put(load(places, j, i) - at(mean, j), columns, j, i)
+        mean = at(metric.mean, j)
+        # A feature that the metric does not see yet must not move the points.
+        reach = _FARTHEST / at(metric.scales, j) if at(metric.scales, j) > 0.0 else 0.0
+        for i in range(n):
+            columns[j, i] = max(-reach, min(reach, at(places, j, i) - mean))
         for row in range(rows):
-            columns[j, n + row] = at(batch.examples, row, j) - at(mean, j)
+            columns[j, n + row] = max(-reach, min(reach, at(batch.examples, row, j) - mean))
     multiply(columns, False, batch.couplings, batch.pull, (len(places), n + rows, n))
     for j in range(len(places)):
         for i in range(0, n, 4):

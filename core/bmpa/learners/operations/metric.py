@@ -1,8 +1,12 @@
-"""This module keeps a learned metric: the matrix L of the kernel exp(−‖L (x − x′)‖²).
+"""A learned metric: the matrix L of the kernel exp(−‖L (x − x′)‖²).
 
 L is R · diag(s). The scale s_j of a feature is width · relevance_j / unit_j, over a common divisor
 that makes the examples' total variance 1 while the width and every relevance are 1. The unit is
 measured on the rows seen so far. The width, the relevances and R are learned.
+
+No wild value may set a unit for good. One that comes late is clipped. The first values of a feature
+have nothing to be clipped by, so each unit is checked whenever the stream has doubled in length:
+if it is far larger than the range of the values since the last check, it shrinks to that range.
 
 R mixes the features, so that the kernel can tilt. That takes time d² a step, so wide data has no R.
 """
@@ -15,16 +19,18 @@ import numpy as np
 from bmpa.learners.compiler.jit import compiled, inlined
 from bmpa.learners.compiler.simd import at, load, padded_zeros, put
 from bmpa.learners.operations.linear import dot
-from bmpa.learners.operations.log import Model
+from bmpa.learners.operations.log import Model, time
 from bmpa.learners.operations.matrices import multiply
-from bmpa.types import Floats
+from bmpa.types import Floats, Ints
 
 _LEAST_VARIANCE = 1e-280  # A feature with less counts as constant, since its squares underflow.
 _UNCLIPPED_ROWS = 6  # Fewer rows say too little about what is an outlier.
+_FIRST_CHECK = 4  # rows
+_LARGEST_UNIT = 8.0  # times the recent range; less would shrink the unit of a seldom inked pixel
 
 
 class Metric(NamedTuple):
-    """A Metric holds L and what it is made from, and a model has it as `metric`.
+    """L and what it is made from. A model has it as `metric`.
 
     R covers the first `len(mixing)` features. Any others are only scaled.
     """
@@ -32,6 +38,9 @@ class Metric(NamedTuple):
     mean: Floats  # of each feature
     deviation: Floats  # the mean absolute deviation of each feature
     variance: Floats
+    lowest: Floats  # of each feature, since the last check of the units
+    highest: Floats
+    checked: Ints  # one number: after how many rows that was
     width: Floats  # one number; the larger it is, the narrower the kernel
     relevance: Floats
     mixing: Floats  # Rᵀ, padded
@@ -48,6 +57,9 @@ def new_metric(features: int, mixed: int, width: float) -> Metric:
         mean=np.zeros(features),
         deviation=np.zeros(features),
         variance=np.zeros(features),
+        lowest=np.full(features, np.inf),
+        highest=np.full(features, -np.inf),
+        checked=np.zeros(1, np.int64),
         width=np.full(1, width),
         relevance=np.ones(features),
         mixing=mixing,
@@ -82,6 +94,9 @@ def measure_spread(model: Model, x: Floats, farthest: float) -> None:
 
 @compiled
 def _measure(metric: Metric, x: Floats, earlier_rows: int, farthest: float) -> None:
+    for j in range(len(x)):
+        metric.lowest[j] = min(metric.lowest[j], x[j])
+        metric.highest[j] = max(metric.highest[j], x[j])
     if earlier_rows == 0:
         for j in range(len(x)):
             metric.mean[j] = x[j]
@@ -96,6 +111,33 @@ def _measure(metric: Metric, x: Floats, earlier_rows: int, farthest: float) -> N
         metric.mean[j] += pace_of_mean * offset
         metric.deviation[j] += pace * (abs(offset) - metric.deviation[j])
         metric.variance[j] += pace * (offset * offset - metric.variance[j])
+
+
+@inlined
+def check_units(model: Model, farthest: float) -> None:
+    """Shrink each unit that the later half of the rows shows to be far too large, if that is due.
+
+    In such a feature, the stored points are brought to within `farthest` units of the new mean.
+    """
+    metric: Metric = model.metric
+    if time(model) >= max(_FIRST_CHECK, 2 * metric.checked[0]):
+        metric.checked[0] = time(model)
+        _check_units(metric, model.posterior.places, model.store.size[0], farthest)
+
+
+@compiled
+def _check_units(metric: Metric, places: Floats, n: int, farthest: float) -> None:
+    for j in range(len(places)):
+        extent = metric.highest[j] - metric.lowest[j]
+        if extent > 0.0 and metric.variance[j] > _LARGEST_UNIT * extent * metric.deviation[j]:
+            metric.deviation[j] *= extent / _unit(metric.deviation[j], metric.variance[j])
+            metric.variance[j] = extent * metric.deviation[j]
+            metric.mean[j] = middle = metric.lowest[j] + extent / 2.0
+            reach = farthest * extent
+            for i in range(n):
+                places[j, i] = max(middle - reach, min(middle + reach, at(places, j, i)))
+        metric.lowest[j] = math.inf
+        metric.highest[j] = -math.inf
 
 
 @compiled

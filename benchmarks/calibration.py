@@ -1,4 +1,4 @@
-"""This script measures how well `predict_proba` is calibrated, on rows that were not learned.
+"""How well `predict_proba` is calibrated, on rows that were not learned.
 
 Run `python benchmarks/calibration.py [LEARNER ...]`. Each learner makes one pass over 70 % of each
 bundled set, at B = 100 and the set's own γ and scaling. The other 30 % are scored. Every figure is

@@ -1,4 +1,4 @@
-"""This script checks bmpa-auto against each of its targets, for docs/auto.md.
+"""The mistake rates and the cost of bmpa-auto, for docs/auto.md.
 
 Run `python benchmarks/learners_auto.py [PART ...]`; all parts take about three minutes.
 `--data` measures on other sets or files.

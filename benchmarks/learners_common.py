@@ -1,4 +1,4 @@
-"""This module holds what the learners' benchmarks share: the streams, and Markdown tables."""
+"""What the learners' benchmarks share: the streams, and Markdown tables."""
 
 import functools
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ from bmpa.types import Floats, Ints
 
 
 class BenchmarkStream(NamedTuple):
-    """A BenchmarkStream is a scaled data set in the order in which it is learned."""
+    """A scaled data set in the order in which it is learned."""
 
     x: Floats
     y: Ints

@@ -1,4 +1,4 @@
-"""This module is the baseline: the paper's BMPA-S in NumPy, with its kept inverse.
+"""The baseline for speed: the paper's BMPA-S in NumPy, with its kept inverse.
 
 Everything is preallocated and updated in place, nothing is moved on a removal, and no Python loop
 runs over the stored examples. A free slot has zero weights, a zero row and column in the inverse,

@@ -1,4 +1,4 @@
-"""This module takes an algorithm's `step` over a chunk of the stream, in one compiled loop."""
+"""The compiled loop that takes an algorithm's `step` over a chunk of the stream."""
 
 from collections.abc import Callable
 
@@ -18,7 +18,7 @@ from bmpa.types import Floats, Ints
 
 
 class Driver:
-    """A Driver calls `step(model, x, y)` for each example, and records what the step logs.
+    """A loop that calls `step(model, x, y)` for each example, and records what the step logs.
 
     With `fast_kernel` it looks ahead on wide data, and flushes subnormal numbers to zero. Both
     change the rounding, so switching them on can change a learner's decisions. With `flushes` it

@@ -1,4 +1,4 @@
-"""This module defines what is written down about each step of a learner."""
+"""What is written down about each step of a learner."""
 
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from bmpa.types import Floats, Ints
 
 
 class Record(NamedTuple):
-    """A Record has an entry for each step. An example's id is the step of its arrival, from 0."""
+    """An entry for each step. An example's id is the step of its arrival, from 0."""
 
     prediction: Ints
     loss: Floats  # the hinge loss before learning

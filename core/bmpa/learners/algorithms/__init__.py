@@ -1,1 +1,1 @@
-"""This package has one file for each algorithm: its step, its parameters and its source."""
+"""One file for each algorithm: its step, its parameters and its source."""

@@ -1,4 +1,4 @@
-"""This module is BMPA, budgeted multiclass passive-aggressive learning.
+"""The budgeted passive-aggressive learner, BMPA (Wu, Lu and Hang 2020).
 
 Source: Wu, Lu and Hang, "Budgeted Passive-Aggressive Learning for Online Multiclass
 Classification", IEEE Access, 2020. `step` is its Algorithm 1, and the numbers are its equations.
@@ -38,7 +38,7 @@ RULE_O, RULE_S, RULE_P, RULE_R = range(4)
 
 
 class BmpaModel(NamedTuple):
-    """A BmpaModel is what BMPA's step works on."""
+    """The parameters and the arrays that the step works on."""
 
     rule: int
     budget: int
@@ -79,7 +79,7 @@ def choose_removal(model: BmpaModel, candidates: int) -> int:
 
 
 class Bmpa(BudgetedPaLearner):
-    """Bmpa is the learner, with one of the four removal rules."""
+    """The budgeted passive-aggressive learner, with one of the four removal rules."""
 
     driver = Driver(step, fast_kernel=True)
 

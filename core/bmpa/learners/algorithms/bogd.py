@@ -1,4 +1,4 @@
-"""This module is bounded online gradient descent: BOGD and BOGD++.
+"""Bounded online gradient descent: BOGD and BOGD++.
 
 Source: Zhao, Wang, Wu, Jin and Hoi, "Fast Bounded Online Gradient Descent Algorithms for Scalable
 Kernel-Based Online Learning", ICML, 2012. Its λ is `decay` here, and its γ is `cap`.
@@ -39,7 +39,7 @@ from bmpa.types import Floats
 
 
 class BogdModel(NamedTuple):
-    """A BogdModel is what the step works on."""
+    """The parameters and the arrays that the step works on."""
 
     descent: Descent
     budget: int
@@ -77,7 +77,7 @@ def drop_without_bias(model: BogdModel, candidates: int) -> None:
 
 
 class Bogd(KernelLearner):
-    """Bogd is the learner. If it is `weighted`, it is BOGD++."""
+    """Kernel gradient descent that drops a random example. If `weighted`, it is BOGD++."""
 
     driver = Driver(step)
 

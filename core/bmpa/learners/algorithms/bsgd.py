@@ -1,4 +1,4 @@
-"""This module is BSGD, budgeted stochastic gradient descent with merging.
+"""Budgeted stochastic gradient descent with merging, BSGD.
 
 Source: Wang, Crammer and Vucetic, JMLR, 2012, in its multiclass Pegasos form and without the
 optional projection on a ball. With the step 1 / (λt), the model is the sum of all updates divided
@@ -36,7 +36,7 @@ from bmpa.types import Floats
 
 
 class BsgdModel(NamedTuple):
-    """A BsgdModel is what the step works on."""
+    """The parameters and the arrays that the step works on."""
 
     budget: int
     decay: float  # λ
@@ -68,7 +68,7 @@ def merge_lightest(model: BsgdModel, divisor: float) -> None:
 
 
 class Bsgd(KernelLearner):
-    """Bsgd is the learner."""
+    """Multiclass Pegasos that keeps to its budget by merging two examples."""
 
     driver = Driver(step)
 

@@ -1,4 +1,4 @@
-"""This module is FOGD, online gradient descent on random Fourier features.
+"""Online gradient descent on random Fourier features, FOGD.
 
 Source: Lu, Hoi, Wang, Zhao and Liu, "Large Scale Online Kernel Learning", JMLR, 2016.
 """
@@ -44,7 +44,7 @@ _OWN_DRAWS = 0xF06D  # joined to the seed, it keeps these draws apart from those
 
 
 class FogdModel(NamedTuple):
-    """A FogdModel is what the step works on."""
+    """The parameters and the arrays that the step works on."""
 
     eta: float
     fourier: FourierMap
@@ -73,7 +73,7 @@ _score_rows = row_scorer(fourier_scores)
 
 
 class Fogd(Learner):
-    """Fogd is the learner. It draws its D frequencies once, from N(0, 2γ I)."""
+    """A linear learner on D frequencies, which are drawn once from N(0, 2γ I)."""
 
     driver = Driver(step)
 

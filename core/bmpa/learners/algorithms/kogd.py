@@ -1,4 +1,4 @@
-"""This module is kernel online gradient descent, without a budget and with one.
+"""Kernel online gradient descent, without a budget and with one.
 
 Sources: Kivinen, Smola and Williamson, "Online Learning with Kernels", IEEE Transactions on Signal
 Processing, 2004, without their decay. The budget is from Han, "An Empirical Comparison of Various
@@ -41,7 +41,7 @@ from bmpa.types import Floats
 
 
 class KogdModel(NamedTuple):
-    """A KogdModel is what the step works on."""
+    """The parameters and the arrays that the step works on."""
 
     descent: Descent
     budget: int
@@ -73,7 +73,7 @@ def discard(model: KogdModel, candidates: int) -> None:
 
 
 class Kogd(KernelLearner):
-    """Kogd is the learner, with or without a budget."""
+    """Gradient descent on stored examples, with or without a budget."""
 
     driver = Driver(step)
 

@@ -1,4 +1,4 @@
-"""This module is MPA, multiclass passive-aggressive learning with no budget.
+"""The multiclass passive-aggressive learner with no budget, MPA.
 
 Source: Crammer, Dekel, Keshet, Shalev-Shwartz and Singer, "Online Passive-Aggressive Algorithms",
 JMLR, 2006. The numbers are the equations of Wu, Lu and Hang (2020), who restate it.
@@ -43,7 +43,7 @@ from bmpa.types import Floats
 
 
 class MpaModel(NamedTuple):
-    """An MpaModel is what the step with a kernel works on."""
+    """The parameters and the arrays of the step with a kernel."""
 
     cap: float
     store: Store
@@ -51,7 +51,7 @@ class MpaModel(NamedTuple):
 
 
 class LinearMpaModel(NamedTuple):
-    """A LinearMpaModel is what the step on a weight matrix works on."""
+    """The parameters and the arrays of the step on a weight matrix."""
 
     cap: float
     matrix: WeightMatrix
@@ -83,7 +83,7 @@ def linear_step(model: LinearMpaModel, x: Floats, y: int) -> None:
 
 
 class Mpa(KernelLearner):
-    """Mpa is the learner that stores examples."""
+    """The passive-aggressive learner that stores examples."""
 
     driver = Driver(step)
 
@@ -96,7 +96,7 @@ class Mpa(KernelLearner):
 
 
 class LinearMpa(LinearLearner):
-    """LinearMpa is the learner that keeps a weight matrix."""
+    """The passive-aggressive learner that keeps a weight matrix."""
 
     driver = Driver(linear_step)
 

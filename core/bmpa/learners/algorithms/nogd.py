@@ -1,4 +1,4 @@
-"""This module is NOGD, online gradient descent on Nyström features.
+"""Online gradient descent on Nyström features, NOGD.
 
 Source: Lu, Hoi, Wang, Zhao and Liu, "Large Scale Online Kernel Learning", JMLR, 2016. It collects
 examples until the budget is full, turns them into fixed features, and goes on learning on those.
@@ -50,7 +50,7 @@ _MOST_LANDMARKS = 5_000  # the eigendecomposition is cubic, and cannot be interr
 
 
 class CollectingModel(NamedTuple):
-    """A CollectingModel is what the step works on until the budget is full."""
+    """The parameters and the arrays of the step until the budget is full."""
 
     eta: float
     budget: int
@@ -59,7 +59,7 @@ class CollectingModel(NamedTuple):
 
 
 class NogdModel(NamedTuple):
-    """A NogdModel is what the step works on once the features are fixed."""
+    """The parameters and the arrays of the step once the features are fixed."""
 
     eta: float
     store: Store
@@ -103,7 +103,7 @@ _score_rows = row_scorer(nystrom_scores)
 
 
 class Nogd(KernelLearner):
-    """Nogd is the learner."""
+    """A learner that stores examples until its budget is full, and then makes features of them."""
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)

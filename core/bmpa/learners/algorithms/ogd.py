@@ -1,4 +1,4 @@
-"""This module is linear online gradient descent.
+"""Linear online gradient descent.
 
 Source: Zinkevich, "Online Convex Programming and Generalized Infinitesimal Gradient Ascent", ICML,
 2003.
@@ -35,7 +35,7 @@ from bmpa.types import Floats
 
 
 class OgdModel(NamedTuple):
-    """An OgdModel is what the step works on."""
+    """The parameters and the arrays that the step works on."""
 
     descent: Descent
     ball: bool
@@ -57,7 +57,7 @@ def step(model: OgdModel, x: Floats, y: int) -> None:
 
 
 class Ogd(LinearLearner):
-    """Ogd is the learner."""
+    """Gradient descent on a weight matrix."""
 
     driver = Driver(step)
 

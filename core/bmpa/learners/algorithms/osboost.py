@@ -1,4 +1,4 @@
-"""This module is online smooth boosting, OSBoost.OCP, of linear learners with the hinge loss.
+"""Online smooth boosting, OSBoost.OCP, of linear learners with the hinge loss.
 
 Source: Chen, Lin and Lu, "An Online Boosting Algorithm with Theoretical Justifications", ICML,
 2012. Its γ is `edge` here. It leaves the weak learner open, so that is our choice.
@@ -43,7 +43,7 @@ _MOST_NUMBERS = 125_000_000  # 1 GB
 
 
 class OsBoostModel(NamedTuple):
-    """An OsBoostModel is what the step works on."""
+    """The parameters and the arrays that the step works on."""
 
     edge: float
     theta: float
@@ -84,7 +84,7 @@ _score_rows = row_scorer(vote)
 
 
 class OsBoost(Learner):
-    """OsBoost is the learner."""
+    """A weighted vote of linear weak learners."""
 
     driver = Driver(step)
 

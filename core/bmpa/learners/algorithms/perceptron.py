@@ -1,4 +1,4 @@
-"""This module is the multiclass kernel Perceptron, and RBP, its form with a budget.
+"""The multiclass kernel Perceptron, and RBP, its form with a budget.
 
 Sources: Crammer and Singer, "Ultraconservative Online Algorithms for Multiclass Problems", JMLR,
 2003. Cavallanti, Cesa-Bianchi and Gentile, "Tracking the Best Hyperplane with a Simple Budget
@@ -34,7 +34,7 @@ from bmpa.types import Floats
 
 
 class PerceptronModel(NamedTuple):
-    """A PerceptronModel is what the step works on."""
+    """The parameters and the arrays that the step works on."""
 
     budget: int
     seed: int
@@ -55,7 +55,7 @@ def step(model: PerceptronModel, x: Floats, y: int) -> None:
 
 
 class Perceptron(KernelLearner):
-    """Perceptron is the learner, with or without a budget."""
+    """A learner that stores each example that it gets wrong, with or without a budget."""
 
     driver = Driver(step)
 

@@ -1,4 +1,4 @@
-"""This module is bmpa-plus, this project's extension of BMPA-P.
+"""BMPA-P with five further ideas: bmpa-plus, this project's extension.
 
 Each idea is a parameter that can be switched off, and with all of them off it is BMPA-P. The
 formulas and the ideas' sources are under "One step" in docs/beyond.md. The constants below were
@@ -68,7 +68,7 @@ COINCIDENT = 1e-4  # points whose squared distance in the RKHS is well below thi
 
 
 class PlusModel(NamedTuple):
-    """A PlusModel is what the step works on. Its first fields are the parameters."""
+    """The parameters and the arrays that the step works on."""
 
     budget: int
     newcomer: bool
@@ -167,7 +167,7 @@ def discard_or_merge_newcomer(model: PlusModel, x: Floats, c: float) -> None:
 
 
 class BmpaPlus(ProjectingLearner):
-    """BmpaPlus is the learner. If it averages, it shows and scores with the averaged weights."""
+    """BMPA-P with its switches. If it averages, it shows and scores with the averaged weights."""
 
     driver = Driver(step, fast_kernel=True)
     most_over_budget = 2  # during a merge

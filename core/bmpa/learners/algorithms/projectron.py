@@ -1,4 +1,4 @@
-"""This module is the multiclass Projectron++, held to a hard budget.
+"""The multiclass Projectron++, held to a hard budget.
 
 Source: Orabona, Keshet and Caputo, "Bounded Kernel-Based Online Learning", JMLR, 2009. The budget
 is an addition of Wu, Lu and Hang (2020).
@@ -44,7 +44,7 @@ from bmpa.types import Floats
 
 
 class ProjectronModel(NamedTuple):
-    """A ProjectronModel is what the step works on."""
+    """The parameters and the arrays that the step works on."""
 
     budget: int
     threshold: float
@@ -77,7 +77,7 @@ def step(model: ProjectronModel, x: Floats, y: int) -> None:
 
 
 class Projectron(ProjectingLearner):
-    """Projectron is the learner."""
+    """A learner that projects an example on the stored ones if they express it well enough."""
 
     driver = Driver(step)
 

@@ -1,4 +1,4 @@
-"""This module keeps compiled functions on disk. If it cannot, they are simply compiled again.
+"""The disk cache of compiled functions. Where it fails, they are simply compiled again.
 
 It takes the place of numba's own cache, which stops a run when a file is damaged or the disk is
 full, needs the source files, and can retry for hours in a Windows folder that denies writes.
@@ -38,7 +38,7 @@ _may_compile = ContextVar("may_compile", default=True)  # Each thread has its ow
 
 
 class NotCachedError(Exception):
-    """A NotCachedError says that a function would have to be compiled, within `cache_only`."""
+    """The error for a function that would have to be compiled within `cache_only`."""
 
 
 @contextmanager
@@ -66,7 +66,7 @@ def cache_folder() -> Path:
 
 
 class CompileCache:
-    """A CompileCache saves and loads one function's machine code for numba's dispatcher.
+    """The saved machine code of one function, in the form that numba's dispatcher asks for.
 
     There is one file for each set of argument types, so processes that compile at the same time
     share no index. A file starts with a checksum, since damaged machine code could crash a run.

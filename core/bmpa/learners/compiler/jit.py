@@ -1,4 +1,4 @@
-"""This module has the decorators that compile a function with numba when it is first called.
+"""Decorators that compile a function with numba when it is first called.
 
 Each private part of numba that this package relies on is marked "Private", with what it gains.
 """
@@ -62,7 +62,7 @@ def load_compiler() -> None:
 
 
 class LazyFunction:
-    """A LazyFunction stands in for numba's dispatcher, so that numba is imported only on use."""
+    """A stand-in for numba's dispatcher, so that numba is imported only on use."""
 
     def __init__(self, function: Callable[..., Any], inline: bool = False, cache: bool = True):
         functools.update_wrapper(self, function)

@@ -1,4 +1,4 @@
-"""This module cuts out work that numba would repeat for each function that a loop calls.
+"""Compiler pipelines without the work that numba repeats for each function that a loop calls.
 
 Numba optimises every function and makes machine code of it. It then copies the function into
 its caller, and does both again. Here they are done once, for the *outer* function that Python
@@ -28,7 +28,7 @@ def load_registries() -> None:
 
 
 class QuickFlags(Flags):
-    """QuickFlags are numba's options, made quick to look up: it does so for each + and *."""
+    """Numba's options, made quick to look up: it does so for each + and *."""
 
     __slots__ = ()
 
@@ -40,7 +40,7 @@ class QuickFlags(Flags):
 
 
 class OuterLibrary(JITCodeLibrary):
-    """An OuterLibrary holds the code of an outer function, and of all that it calls."""
+    """The code of an outer function, and of all that it calls."""
 
     def _optimize_functions(self, module: Any) -> None:
         """Skip the pass over each single function, since the whole module is optimised later."""
@@ -48,7 +48,7 @@ class OuterLibrary(JITCodeLibrary):
 
 
 class InnerLibrary(OuterLibrary):
-    """An InnerLibrary holds an inner function's code, to be copied into its callers."""
+    """The code of an inner function, to be copied into its callers."""
 
     def _optimize_final_module(self) -> None:
         """Leave optimising to the outer function."""
@@ -60,7 +60,7 @@ class InnerLibrary(OuterLibrary):
 
 
 class OuterCompiler(Compiler):
-    """An OuterCompiler compiles a function that Python calls."""
+    """The pipeline for a function that Python calls."""
 
     def compile_extra(self, function: Any) -> Any:
         """Return the compiled function."""
@@ -72,7 +72,7 @@ class OuterCompiler(Compiler):
 
 
 class InnerCompiler(Compiler):
-    """An InnerCompiler compiles a function that only other compiled functions call."""
+    """The pipeline for a function that only other compiled functions call."""
 
     def compile_extra(self, function: Any) -> Any:
         """Return the compiled function, and make it known to its callers."""
@@ -86,7 +86,7 @@ class InnerCompiler(Compiler):
 
 
 class InnerCache(CompileCache):
-    """An InnerCache saves and loads an inner function as LLVM bitcode."""
+    """The saved LLVM bitcode of an inner function."""
 
     suffix = ".bc"
     obeys_cache_only = False  # Compiling has begun, and numba would remember the error.

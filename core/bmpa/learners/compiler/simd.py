@@ -1,4 +1,4 @@
-"""This module has the vector primitives, which work on four floats at a time.
+"""Vector primitives, which work on four floats at a time.
 
 The rows of a learner are some dozens of numbers long. On those, the compiler's own vectoriser
 loses half its time in overlap checks and remainders, and takes seconds to produce them.
@@ -37,7 +37,7 @@ def padded_zeros(*shape: int) -> Floats:
 
 
 class Quad:
-    """A Quad is four floats. `quad * 2.0` doubles all four, but `2.0 * quad` is not defined.
+    """Four floats. `quad * 2.0` doubles all four, but `2.0 * quad` is not defined.
 
     The compiler never reorders sums of Quads.
     """

@@ -1,4 +1,4 @@
-"""This module gives the primitives of simd.py their compiled bodies, as LLVM vectors.
+"""The compiled bodies of the primitives of simd.py, as LLVM vectors.
 
 LLVM fits the vectors to whatever processor it finds. Importing this module imports numba.
 """
@@ -37,14 +37,14 @@ Body = Callable[..., Any]
 
 
 class QuadType(types.Type):
-    """QuadType is numba's type for a simd.Quad."""
+    """Numba's type for a simd.Quad."""
 
     def __init__(self) -> None:
         super().__init__("bmpa.Quad")
 
 
 class _QuadLayout(models.PrimitiveModel):
-    """A _QuadLayout tells numba that a Quad is an LLVM vector of four doubles."""
+    """The layout of a Quad: an LLVM vector of four doubles."""
 
     def __init__(self, manager: Any, kind: Any) -> None:
         super().__init__(manager, kind, _FLOATS)
@@ -70,7 +70,7 @@ def _define(function: Any, result: Any, *forms: tuple[Any, ...]) -> Callable[[Bo
     """
 
     class PrimitiveTemplate(AbstractTemplate):
-        """A PrimitiveTemplate finds the signature of one call."""
+        """The typing rule that finds the signature of a call to a primitive."""
 
         def generic(self, given: Any, keywords: Any) -> Any:
             for form in forms:

@@ -1,4 +1,4 @@
-"""This package holds the tuned operations in which the algorithms are written.
+"""The tuned operations in which the algorithms are written.
 
 An operation that a step calls takes the algorithm's `model`, a named tuple, and uses the fields
 that it needs. It is `@inlined`. The loops beneath it take plain arrays, and are `@compiled`.

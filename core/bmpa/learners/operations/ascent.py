@@ -1,4 +1,4 @@
-"""This module steps bmpa-auto's points and metric along the gradients of a batch.
+"""Steps of bmpa-auto's points and metric along the gradients of a batch.
 
 Each gradient is divided by its own running root mean square, as in RMSProp. So a step has the
 same size on any data, and the step sizes can be constants.
@@ -24,7 +24,7 @@ _OWN_SHARE = 0.5  # of a feature's own mean square in its divisor; the rest is t
 
 
 class Ascent(NamedTuple):
-    """An Ascent holds the running sizes of the gradients, and a model has it as `ascent`."""
+    """The running sizes of the gradients. A model has them as `ascent`."""
 
     batches: Ints  # one number: how many have been stepped along
     squares: Floats  # the mean square of each of the five kinds of gradient

@@ -1,4 +1,4 @@
-"""This module keeps the Cholesky factor U of the stored examples' Gram matrix K = UᵀU.
+"""The Cholesky factor U of the stored examples' Gram matrix K = UᵀU.
 
 Its rows and columns are in order of rank. An updated factor stays accurate for millions of
 steps, where an updated inverse ends in NaN.
@@ -26,7 +26,7 @@ JITTER = 1e-8  # times k(x, x), on K's diagonal: duplicates and low-rank kernels
 
 
 class Factor(NamedTuple):
-    """A Factor holds U, and a model has it as `factor`. Its arrays are by rank, and padded."""
+    """The matrix U, which a model has as `factor`. Its arrays are by rank, and padded."""
 
     upper: Floats  # U
     tracks_inverse: bool  # whether `inverse_diagonal` is kept up to date, which takes time

@@ -1,4 +1,4 @@
-"""This module keeps the covariance Σ of a second-order learner, which all classes share.
+"""The covariance Σ of a second-order learner, which all classes share.
 
 Σ says how unsure the learner is. It is kept in the orthonormal basis of the Cholesky factor, in
 which an example is its column of U. There it starts as the identity and stays between 0 and that,

@@ -1,4 +1,4 @@
-"""This module makes random numbers a function of seed and step, so there is no state to copy."""
+"""Random numbers as a function of seed and step, so that there is no state to copy."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""This module works on an ensemble of linear weak learners W_i, which have the votes v_i.
+"""Operations on an ensemble of linear weak learners W_i, which have the votes v_i.
 
 They see an example as x̂ = x / ‖x‖. Each output is damped by 1 / max(1, √2 ‖W_i‖), which keeps its
 margins within ±1.
@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bmpa.learners.compiler.jit import compiled, inlined
-from bmpa.learners.operations.linear import add_multiple, dot, multiply
+from bmpa.learners.operations.linear import add_multiple, apply_weights, dot
 from bmpa.learners.operations.log import Model
 from bmpa.types import Floats
 
 
 class Ensemble(NamedTuple):
-    """An Ensemble holds the weak learners. A model has it as `ensemble`."""
+    """The weak learners and their votes. A model has them as `ensemble`."""
 
     weights: Floats  # (learners, classes, features)
     squared_norms: Floats  # 2 ‖W_i‖²
@@ -64,7 +64,7 @@ def _score(ensemble: Ensemble, x: Floats) -> None:
     for s in range(len(f)):
         f[s] = 0.0
     for i in range(len(ensemble.votes)):
-        multiply(ensemble.weights[i], ensemble.unit, ensemble.outputs[i])
+        apply_weights(ensemble.weights[i], ensemble.unit, ensemble.outputs[i])
         ensemble.damping[i] = 1.0 / math.sqrt(max(1.0, ensemble.squared_norms[i]))
         add_multiple(f, ensemble.votes[i] * ensemble.damping[i], ensemble.outputs[i])
 

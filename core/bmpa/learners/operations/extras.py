@@ -1,4 +1,4 @@
-"""This module works on a support set that also has averaged weights ā and a covariance Σ.
+"""Operations on a support set that also has averaged weights ā and a covariance Σ.
 
 Adding and projecting an example keep all three in step. The factor must track K⁻¹.
 """
@@ -48,7 +48,7 @@ from bmpa.types import Floats
 
 
 class Extras(NamedTuple):
-    """Extras hold ā and Σ, each empty if it is not used. A model has them as `extras`."""
+    """The arrays ā and Σ, each empty if it is not used. A model has them as `extras`."""
 
     average: Floats  # laid out like the store's weights
     covariance: Floats  # by rank: see covariance.py
@@ -199,7 +199,7 @@ def _project(store: Store, factor: Factor, extras: Extras, rank: int, has_shares
 
 
 class MergePartner(NamedTuple):
-    """A MergePartner is a stored example j that may be moved towards the newcomer q."""
+    """A stored example j that may be moved towards the newcomer q."""
 
     rank: int
     gain: float  # cos²(a_j, a_q) k², or 0 if there is no such example

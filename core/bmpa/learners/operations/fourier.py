@@ -1,4 +1,4 @@
-"""This module maps an example to random Fourier features, which imitate the Gaussian kernel."""
+"""Random Fourier features, which imitate the Gaussian kernel."""
 
 import math
 from typing import NamedTuple
@@ -15,7 +15,7 @@ _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in reversed(range(8)))
 
 
 class FourierMap(NamedTuple):
-    """A FourierMap holds D frequencies ω. A model has it as `fourier`."""
+    """The D frequencies ω. A model has them as `fourier`."""
 
     frequencies: Floats  # (features, D)
     z: Floats  # scratch: the 2D features of one example

@@ -1,4 +1,4 @@
-"""This module gives the gradient learners their step: a rate η_t, times a row g of the classes.
+"""The step of the gradient learners: a rate η_t, times a row g of the classes.
 
 g is half the loss's downhill direction. With that half, two classes equal the binary algorithms.
 It is zero exactly if g_y is.
@@ -16,7 +16,7 @@ _NO_CLASS = -1
 
 
 class Descent(NamedTuple):
-    """A Descent holds the parameters that the gradient learners share."""
+    """The parameters that the gradient learners share."""
 
     step: float  # η
     shrinking: bool  # whether the rate falls as 1/√t

@@ -1,4 +1,4 @@
-"""This module computes kernel values between one example and the stored ones.
+"""Kernel values between one example and the stored ones.
 
 gaussian     exp(−γ ‖x − z‖²)        polynomial   (1 + γ x·z)^degree
 exponential  exp(−γ ‖x − z‖)         linear       x·z
@@ -19,7 +19,7 @@ SMALLEST_SELF_KERNEL = 1e-140  # with a smaller k(x, x), x counts as zero: τ² 
 
 
 class Kernel(NamedTuple):
-    """A Kernel names a kernel by numbers, since a function as an argument would miss the cache."""
+    """A kernel named by numbers, since a function as an argument would miss the cache."""
 
     kind: int
     gamma: float

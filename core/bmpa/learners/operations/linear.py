@@ -1,4 +1,4 @@
-"""This module works on a weight matrix W, which has one row for each class."""
+"""Operations on a weight matrix W, which has one row for each class."""
 
 import math
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from bmpa.types import Floats
 
 
 class WeightMatrix(NamedTuple):
-    """A WeightMatrix is W, with room for one example's scores. A model has it as `matrix`."""
+    """W, with room for one example's scores. A model has it as `matrix`."""
 
     weights: Floats  # (classes, features)
     scores: Floats
@@ -26,14 +26,14 @@ def weight_matrix_of(weights: Floats) -> WeightMatrix:
 def linear_scores(model: Model, z: Floats) -> Floats:
     """Return the class scores f = W z."""
     matrix: WeightMatrix = model.matrix
-    multiply(matrix.weights, z, matrix.scores)
+    apply_weights(matrix.weights, z, matrix.scores)
     return matrix.scores
 
 
 @inlined
 def add_gradient(model: Model, rate: float, g: Floats, z: Floats) -> None:
     """Take the step W += rate · g zᵀ."""
-    add_outer(model.matrix.weights, rate, g, z)
+    add_to_weights(model.matrix.weights, rate, g, z)
 
 
 @inlined
@@ -72,14 +72,14 @@ def dot(a: Floats, b: Floats) -> float:
 
 
 @compiled
-def multiply(weights: Floats, z: Floats, out: Floats) -> None:
+def apply_weights(weights: Floats, z: Floats, out: Floats) -> None:
     """Set out to W z."""
     for s in range(len(weights)):
         out[s] = dot(weights[s], z)
 
 
 @compiled
-def add_outer(weights: Floats, scale: float, row: Floats, z: Floats) -> None:
+def add_to_weights(weights: Floats, scale: float, row: Floats, z: Floats) -> None:
     """Add scale · row zᵀ to W. Most rows have only two entries, so zeros are skipped."""
     for s in range(len(weights)):
         if row[s] != 0.0:

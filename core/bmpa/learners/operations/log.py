@@ -1,4 +1,4 @@
-"""This module defines the log in which the operations note what happens in the present step."""
+"""The log in which the operations note what happens in the present step."""
 
 from typing import Any, cast
 
@@ -11,7 +11,7 @@ Model = Any
 
 
 class StepLog(np.void):  # type: ignore[misc]
-    """A StepLog describes one step. The driver resets it, and copies it to the Record afterwards.
+    """The facts of one step. The driver resets them, and copies them to the Record afterwards.
 
     It is an entry of a structured array, because compiled code can assign to the fields of one.
     """

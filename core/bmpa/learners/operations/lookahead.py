@@ -1,4 +1,4 @@
-"""This module gets the Gaussian kernel values of a block of coming examples from one product.
+"""The Gaussian kernel values of a block of coming examples, from one matrix product.
 
 The driver uses it on wide data. There, one example at a time, the stored examples would be
 fetched from memory at every step. It relies on ‖x − z‖² = ‖x‖² + ‖z‖² − 2 x·z.
@@ -26,7 +26,7 @@ _LARGEST_EXPONENT = 256.0  # above this γ‖x‖², the formula is too coarse f
 
 
 class LookAhead(NamedTuple):
-    """A LookAhead is the scratch space for one call of the driver's loop."""
+    """The scratch space for one call of the driver's loop."""
 
     block: Floats  # (features, rows): the coming examples
     used: Ints  # for each four of them: a count, then the features in which any is not zero

@@ -1,4 +1,4 @@
-"""This module turns class scores f into a prediction and a loss. Ties go to the lowest class."""
+"""The prediction and the loss that follow from class scores f. Ties go to the lowest class."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""This module has the dense matrix routines that bmpa-auto needs, on padded arrays.
+"""The dense matrix routines that bmpa-auto needs, on padded arrays.
 
 Each works on a corner of its arrays, whose size it is told. A vector must be zero from that size
 to the end of its Quad.

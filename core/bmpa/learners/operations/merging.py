@@ -1,4 +1,4 @@
-"""This module merges two stored examples into one, for the Gaussian kernel.
+"""The merging of two stored examples into one, for the Gaussian kernel.
 
 The merged point lies the share h of the way from the partner j to the example q. With
 k = k(x_j, x_q), its weights are k^(h²) a_j + k^((1 − h)²) a_q. The best h gives them the largest
@@ -22,7 +22,7 @@ _LEAST_KERNEL = 1e-300  # k is raised to this, so that it has a logarithm
 
 
 class MergeSearch(NamedTuple):
-    """A MergeSearch is scratch space for trying every partner. A model has it as `search`."""
+    """Scratch space for trying every partner. A model has it as `search`."""
 
     products: Floats  # a_j · a_q, by slot like the next three
     log_kernels: Floats

@@ -1,4 +1,4 @@
-"""This module maps an example to Nyström features, made from the stored examples.
+"""Nyström features, which are made from the stored examples.
 
 Their Gram matrix is K = V Λ Vᵀ, of which only the largest eigenvalues are kept.
 """
@@ -11,7 +11,7 @@ import numpy as np
 
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.operations.kernels import kernel_column
-from bmpa.learners.operations.linear import multiply
+from bmpa.learners.operations.linear import apply_weights
 from bmpa.learners.operations.log import Model
 from bmpa.learners.operations.store import Store
 from bmpa.types import Floats
@@ -20,7 +20,7 @@ _NEGLIGIBLE = 1e-10  # times the largest eigenvalue; smaller ones would only mag
 
 
 class NystromMap(NamedTuple):
-    """A NystromMap turns a kernel column into features. A model has it as `nystrom`."""
+    """The map from a kernel column to features. A model has it as `nystrom`."""
 
     basis: Floats  # Λ^−½ Vᵀ, (eigenvalues kept, stored examples)
     z: Floats  # scratch: the features of one example
@@ -32,7 +32,7 @@ def nystrom_features(model: Model, x: Floats) -> Floats:
     store: Store = model.store
     nystrom: NystromMap = model.nystrom
     kernel_column(store.kernel, store.points, store.size[0], x, store.column)
-    multiply(nystrom.basis, store.column, nystrom.z)
+    apply_weights(nystrom.basis, store.column, nystrom.z)
     return nystrom.z
 
 

@@ -1,4 +1,4 @@
-"""This module keeps bmpa-auto's belief about its weights: their mean, and one covariance S.
+"""The belief of bmpa-auto about its weights: their mean, and one covariance S.
 
 K is the Gram matrix of the stored points, and S starts as K⁻¹. The other learners keep a Cholesky
 factor, because an updated inverse drifts. Here K has a large jitter, and K⁻¹ is worked out anew
@@ -44,7 +44,7 @@ from bmpa.types import Floats
 
 
 class Posterior(NamedTuple):
-    """A model has a Posterior as `posterior`. Its arrays are by slot, and padded."""
+    """The arrays of that belief, by slot and padded. A model has them as `posterior`."""
 
     jitter: float  # on the diagonal of K
     places: Floats  # (features, capacity): the stored points, in the examples' own space

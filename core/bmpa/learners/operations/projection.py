@@ -1,4 +1,4 @@
-"""This module projects on the span of the stored examples.
+"""Projection on the span of the stored examples.
 
 K is their Gram matrix, and k the column of kernel values between them and one further example.
 The projection of that example is Σ_i β_i k(x_i, ·), with the shares β = K⁻¹ k.

@@ -1,4 +1,4 @@
-"""This module drops a random example in a way that leaves the model unchanged on average.
+"""The removal of a random example, in a way that leaves the model unchanged on average.
 
 α_i = Σ_s |a_is| is the size of an example's weights. With two classes it is the binary coefficient.
 """

@@ -1,4 +1,4 @@
-"""This module keeps the support set of a kernel learner: its examples x_i and their weights a_i.
+"""The support set of a kernel learner: its examples x_i and their weights a_i.
 
 An example lies in a *slot*, from 0 to size − 1. Its *rank* is its place in order of age, from 0
 for the oldest. A step names examples by rank.
@@ -28,7 +28,7 @@ OLDEST = 0  # its rank
 
 
 class Store(NamedTuple):
-    """A Store holds the support set, and a model has it as `store`.
+    """The arrays of the support set. A model has them as `store`.
 
     Slots run along the last axis, so that loops over them vectorise. The rows of `points`,
     `weights`, `column` and `squares` are padded, and hold stale numbers past `size`.

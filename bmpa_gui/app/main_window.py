@@ -88,7 +88,7 @@ class MainWindow(PageWindow):
         self.race = RaceCommands(self, self.plugins.choose)
         self.rounds = RoundCommands(self, self.race.page, self.documents.may_discard)
         self.step = StepCommands(self)
-        self.study = StudyCommands(self, self.documents.open_from_study, self.plugins.load)
+        self.study = StudyCommands(self, self.documents.open_from_study, self.plugins.ask_and_load)
         self.sandbox = SandboxCommands(self)
         self.luck_line = LuckLine(self.state, self.trade_offs, self.study.show_study)
         self.race.page.add_to_top_line(self.luck_line)

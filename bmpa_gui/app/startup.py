@@ -22,6 +22,7 @@ from bmpa.errors import BmpaError, error_message
 from bmpa.files import replacing
 from bmpa.formats import experiment_file
 from bmpa.formats.experiment_file import Document
+from bmpa.formats.plugin_lanes import is_moved
 from bmpa.learners.registry import LEARNERS
 from bmpa.lessons.finding import find_lesson
 from bmpa.lessons.lesson_reader import read_lesson
@@ -108,7 +109,9 @@ def _with_flags(document: Document, args: argparse.Namespace) -> Document:
     # The file's own rules are not loaded before the user agrees, so they cannot be checked yet.
     unchecked = [] if args.learner else list(document.plugins)
     experiment = apply_setup_flags(document.experiment, args, unchecked=unchecked)
-    return replace(document, experiment=experiment, step=0 if args.play else document.step)
+    plugins = {name: file for name, file in document.plugins.items() if not is_moved(name, file)}
+    step = 0 if args.play else document.step
+    return replace(document, experiment=experiment, step=step, plugins=plugins)
 
 
 class StartupActions(QObject):

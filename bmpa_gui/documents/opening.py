@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -18,9 +18,9 @@ from bmpa.errors import BmpaError
 from bmpa.files import replacing
 from bmpa.formats import experiment_file
 from bmpa.formats.experiment_file import Document
+from bmpa.formats.plugin_lanes import with_loaded_names, without_lanes_of
 from bmpa.formats.session_file import without_drawing
-from bmpa.learners.registry import LEARNERS
-from bmpa.run.experiment import LARGEST_STEP, Experiment, Lane, is_file
+from bmpa.run.experiment import LARGEST_STEP, Experiment, is_file
 from bmpa.run.reimporting import Reimported, reimported
 from bmpa_gui.documents.plugin_commands import PluginCommands
 from bmpa_gui.documents.recent_files import RecentFiles
@@ -141,24 +141,16 @@ class DocumentCommands(QObject):
 
         `path` is its file, if it has one. The question calls it `name`, or else after that file.
         """
-        unloaded = {name: file for name, file in content.plugins.items() if name not in LEARNERS}
-        if not unloaded:
-            self._find_data_and_open(content, path, then)
-            return
-        files = list(unloaded.values())
-        question = f"{name or Path(str(path)).name} has lanes that are Python code. Run it?"
-        detail = "\n".join([*files, "", "Run only code that you trust."])
-        answer = ask(self._window, question, detail, "Open without them", "Run the code")
-        if answer == "Run the code":
-            self._plugins.load(files, lambda _: self._find_data_and_open(content, path, then))
-        elif answer == "Open without them":
-            others = [lane for lane in content.experiment.lanes if lane.learner not in unloaded]
-            experiment = replace(content.experiment, lanes=tuple(others or [Lane()]))
-            content = replace(content, experiment=experiment)
-            self._find_data_and_open(content, path, then, is_whole=False)
+
+        def on_answered(left_out: Mapping[str, str]) -> None:
+            experiment = without_lanes_of(content.experiment, left_out)
+            opened = replace(content, experiment=with_loaded_names(experiment, content.plugins))
+            self._find_data_and_open(opened, path, then, is_whole=not left_out)
+
+        self._plugins.ask_and_load(name or Path(str(path)).name, content.plugins, on_answered)
 
     def _find_data_and_open(
-        self, content: Document, path: str | None, then: Callback | None, is_whole: bool = True
+        self, content: Document, path: str | None, then: Callback | None, is_whole: bool
     ) -> None:
         experiment = self._with_moved_files_found(content.experiment)
         if experiment is None:

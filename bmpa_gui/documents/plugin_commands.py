@@ -1,21 +1,27 @@
-"""This module adds the commands that load rules and learners from the user's Python files."""
+"""The commands that load a user's rules and learners, and the question before they run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog
 
+from bmpa.formats.plugin_lanes import unloaded_plugins
 from bmpa.learners.base import LearnerSpec
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.plugin import example_plugin, register_plugin
 from bmpa.run.experiment import Lane
+from bmpa.types import Progress
 from bmpa_gui.state.task import Task
+from bmpa_gui.widgets.basic import ask
 from bmpa_gui.widgets.page_window import PageWindow
+
+_OPEN_WITHOUT = "Open without them"
+_RUN = "Run the code"
 
 
 class PluginCommands(QObject):
-    """PluginCommands registers the user's rules and learners, and puts them in lanes."""
+    """The window's only way to run a user's Python file."""
 
     def __init__(self, window: PageWindow) -> None:
         super().__init__(window)
@@ -35,9 +41,34 @@ class PluginCommands(QObject):
             settings.setValue("rule", path)
             self.load([path], lambda specs: self._put_in_lane(specs[0].name, lane))
 
+    def ask_and_load(
+        self, title: str, plugins: Mapping[str, str], then: Callable[[Mapping[str, str]], object]
+    ) -> None:
+        """Load the plugins that the file called `title` names, if the user agrees to run them.
+
+        `then` is given those that the user left out. It is not called after Cancel.
+        """
+        unloaded = unloaded_plugins(plugins)
+        if not unloaded:
+            then({})
+            return
+        files = list(unloaded.values())
+        question = f"{title} has lanes that are Python code. Run it?"
+        detail = "\n".join([*files, "", "Run only code that you trust."])
+        # Enter gives the first answer, so that must be the one that runs nothing.
+        answer = ask(self._window, question, detail, _OPEN_WITHOUT, _RUN)
+        if answer == _RUN:
+            self.load(files, lambda _: then({}))
+        elif answer == _OPEN_WITHOUT:
+            then(unloaded)
+
     def load(self, files: Sequence[str], then: Callable[[list[LearnerSpec]], object]) -> None:
         """Register these plugins in the background, and call `then` with them."""
-        task = Task(lambda progress: [register_plugin(file, progress) for file in files], self)
+
+        def register(progress: Progress) -> list[LearnerSpec]:
+            return [register_plugin(file, progress, may_rename=True) for file in files]
+
+        task = Task(register, self)
         task.done.connect(lambda _: self._state.document.refresh_learners())
         task.done.connect(then)
         self._state.tasks.start("Running your file", task)

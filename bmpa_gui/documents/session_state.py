@@ -1,15 +1,16 @@
 """This module reads a Session off the window, and sets the window up from one."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QObject
 
 from bmpa.formats.experiment_file import Document
-from bmpa.formats.session_file import Session
-from bmpa.learners.registry import LEARNERS
+from bmpa.formats.plugin_lanes import unloaded_plugins, with_loaded_names
+from bmpa.formats.session_file import SavedStudy, Session
 from bmpa_gui.documents.opening import DocumentCommands
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.lessons.lesson_loading import LoadedLesson, load_lesson
@@ -77,6 +78,7 @@ class SessionState(QObject):
     def _restore_around_experiment(self, session: Session) -> bool:
         """Restore all that is not the experiment or a lesson. Return whether nothing is missing."""
         document = self._state.document
+        plugins = session.document.plugins
         is_edited = session.saved_experiment != session.document.experiment
         is_moved = document.experiment.data.name != session.document.experiment.data.name
         if document.path == session.path and (is_edited or is_moved):
@@ -88,9 +90,12 @@ class SessionState(QObject):
             self._window.show_page(STUDY)
             study_page = self._study_page()
             assert study_page is not None
-            study_page.restore(session.study_form, session.study_results)
+            study_page.restore(
+                _with_loaded_names(session.study_form, plugins),
+                _with_loaded_names(session.study_results, plugins),
+            )
         self._show_page_of(session)
-        has_plugins = session.document.plugins.keys() <= LEARNERS.keys()
+        has_plugins = not unloaded_plugins(plugins)
         lacks_test = session.document.experiment.test and not document.experiment.test
         return has_plugins and not lacks_test
 
@@ -123,3 +128,9 @@ class SessionState(QObject):
         if frame and (frame.settled or playback.playing):
             self._step = frame.step
             self._fingerprint = frame.stream.dataset.fingerprint
+
+
+def _with_loaded_names(study: SavedStudy | None, plugins: Mapping[str, str]) -> SavedStudy | None:
+    if study is None:
+        return None
+    return replace(study, bases=tuple(with_loaded_names(base, plugins) for base in study.bases))

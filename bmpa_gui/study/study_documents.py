@@ -1,6 +1,6 @@
 """This module saves the Study page's form, opens a saved study, and copies one as a command."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,6 +11,7 @@ from PySide6.QtGui import QGuiApplication
 
 from bmpa.cli import recipes
 from bmpa.errors import BmpaError, error_message
+from bmpa.formats.plugin_lanes import with_loaded_names, without_lanes_of
 from bmpa.learners.registry import spec_of
 from bmpa.study.study_file import STUDY_SUFFIX, StudyDocument, open_study, save_study
 from bmpa_gui.state.task import Task
@@ -19,8 +20,8 @@ from bmpa_gui.widgets.basic import ask
 from bmpa_gui.widgets.page_window import PageWindow
 from bmpa_gui.widgets.save_dialog import choose_save_path
 
-# It runs the files of some plugins, and then calls a function.
-LoadPlugins = Callable[[Sequence[str], Callable[[object], object]], None]
+# It asks whether to run a file's plugins, and then calls a function with those that were left out.
+LoadPlugins = Callable[[str, Mapping[str, str], Callable[[Mapping[str, str]], object]], None]
 
 
 class StudyFiles(QObject):
@@ -98,20 +99,17 @@ class StudyFiles(QObject):
         return True
 
     def _on_read(self, path: str, document: StudyDocument) -> None:
-        files = list(document.unloaded_plugins.values())
-        if not files:
-            self._show(path, document)
-            return
-        question = f"{Path(path).name} has learners that are Python code. Run it?"
-        detail = "\n".join([*files, "", "Run only code that you trust."])
-        if ask(self._window, question, detail, "Run the code"):
-            self._load_plugins(files, lambda _: self._show(path, document))
+        self._load_plugins(Path(path).name, document.plugins, partial(self._show, path, document))
 
-    def _show(self, path: str, document: StudyDocument) -> None:
+    def _show(self, path: str, document: StudyDocument, left_out: Mapping[str, str]) -> None:
+        bases = [without_lanes_of(base, left_out) for base in document.study.bases]
+        bases = [with_loaded_names(base, document.plugins) for base in bases]
+        study = replace(document.study, bases=tuple(bases))
         page = self._page
         page.clear_results()
-        page.restore(document.study, document.study)
-        page.form.set_values(replace(page.form.values, path=path))
+        page.restore(study, study)
+        # Save must never overwrite the file with only a part of what it held.
+        page.form.set_values(replace(page.form.values, path=None if left_out else path))
 
 
 def _read(path: str) -> StudyDocument:

@@ -11,7 +11,7 @@ from bmpa.formats.experiment_file import Document, open_experiment, save_documen
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.results import run_experiment
-from bmpa_gui.documents import opening, saving
+from bmpa_gui.documents import opening, plugin_commands, saving
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -20,7 +20,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 def answers(monkeypatch):
     """What the user will reply to each question, file dialogs included."""
     replies = []
-    for module in (opening, saving):
+    for module in (opening, plugin_commands, saving):
         monkeypatch.setattr(module, "ask", lambda *_: replies.pop(0))
     for name in ("getOpenFileName", "getSaveFileName"):
         monkeypatch.setattr(QFileDialog, name, lambda *_: (str(replies.pop(0)), ""))

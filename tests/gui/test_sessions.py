@@ -16,7 +16,7 @@ from bmpa.run.experiment import Experiment, Lane
 from bmpa.study.runner import run_study
 from bmpa_gui.app.main_window import MainWindow
 from bmpa_gui.app.startup import StartupActions, what_to_open
-from bmpa_gui.documents import opening, saving
+from bmpa_gui.documents import opening, plugin_commands, saving
 from bmpa_gui.documents.session_files import SessionFile
 from bmpa_gui.main import parse
 from bmpa_gui.study.form_values import StudyFormValues
@@ -33,7 +33,7 @@ DRAWING = replace(BLANK, data=DataSource("drawing", points=((0.5, 0.5, 0), (-0.5
 def answers(monkeypatch):
     """What the user will reply to each question, file dialogs included."""
     replies = []
-    for module in (opening, saving, save_dialog):
+    for module in (opening, plugin_commands, saving, save_dialog):
         monkeypatch.setattr(module, "ask", lambda *_: replies.pop(0))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(replies.pop(0)), ""))
     yield replies

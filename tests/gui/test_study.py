@@ -211,7 +211,7 @@ def test_a_saved_studys_code_runs_only_with_consent(app, tmp_path, monkeypatch):
     path = tmp_path / "rule.json"
     path.write_text(json.dumps(content | {"plugins": {"fading": str(example_plugin())}}), "utf-8")
     answers = ["Run the code", None]
-    monkeypatch.setattr("bmpa_gui.study.study_documents.ask", lambda *_: answers.pop())
+    monkeypatch.setattr("bmpa_gui.documents.plugin_commands.ask", lambda *_: answers.pop())
     study = StudyDriver.open_in(app)
     app.open_file(path)
     app.until(lambda: len(answers) == 1 and not app.busy)

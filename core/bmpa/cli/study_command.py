@@ -22,6 +22,7 @@ from bmpa.data.wording import counted
 from bmpa.errors import BmpaError
 from bmpa.files import check_writable, refuse_to_overwrite
 from bmpa.formats import experiment_file
+from bmpa.formats.plugin_lanes import with_loaded_names
 from bmpa.formats.session_file import SavedStudy
 from bmpa.run.experiment import Experiment
 from bmpa.study import study_tables
@@ -183,7 +184,8 @@ def _saved_study(args: argparse.Namespace) -> SavedStudy | None:
             experiment_file.Document(base, plugins=plugins)
         ):
             raise BmpaError(reason)
-        bases.append(apply_setup_flags(base, _flags_for(base.data.name, names, args)))
+        flags = _flags_for(base.data.name, names, args)
+        bases.append(apply_setup_flags(with_loaded_names(base, plugins), flags))
     return replace(document.study, bases=tuple(bases))
 
 

@@ -31,6 +31,7 @@ class Setup:
     classes: int
     seed: int = 0
     mean_self_kernel: float = 1.0  # R², the scale of default step sizes
+    feature_names: tuple[str, ...] = ()  # if the data has them
 
 
 @dataclass(frozen=True)
@@ -322,12 +323,17 @@ class LearnerSpec:
         return params
 
     def create(
-        self, given: Mapping[str, object], x: Floats, classes: int, seed: int = 0
+        self,
+        given: Mapping[str, object],
+        x: Floats,
+        classes: int,
+        seed: int = 0,
+        feature_names: tuple[str, ...] = (),
     ) -> Learner:
         """Return a blank learner for data like x, of which only the width and norms are used."""
         params = self.resolve(given)
         mean = self.mean_self_kernel(params, x)
-        return self.build(Setup(params, x.shape[1], classes, seed, mean))
+        return self.build(Setup(params, x.shape[1], classes, seed, mean, feature_names))
 
     def mean_self_kernel(self, params: Mapping[str, Value], x: Floats) -> float:
         """Return R², or 1 if the rows are all as good as zero. Refuse rows that are too large."""

@@ -44,6 +44,8 @@ def spec_of(name: str) -> LearnerSpec:
         return LEARNERS[name]
     if name.startswith(river_models.PREFIX):
         return LEARNERS.setdefault(name, river_models.river_spec(name))
+    if name.endswith(".py"):
+        raise BmpaError(f"the plugin {name} is not loaded; --plugin or load_plugin runs it")
     near = difflib.get_close_matches(name.lower(), LEARNERS, 1)
     hint = f"did you mean {near[0]}?" if near else "`bmpa list` names them all"
     raise BmpaError(f"there is no learner {name!r}; {hint}")

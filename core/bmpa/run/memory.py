@@ -30,7 +30,9 @@ def fitted_to_memory(plan: LanePlan, stream: Stream, at_most: int | None = None)
     def bytes_with(budget: int) -> int:
         params = {**plan.params, "budget": budget}
         # The size does not depend on the data's values, so one row will do.
-        learner = spec.create(params, stream.x_without_events[:1], len(stream.classes), plan.seed)
+        row = stream.x_without_events[:1]
+        names = stream.dataset.feature_names
+        learner = spec.create(params, row, len(stream.classes), plan.seed, names)
         return learner.memory_bytes_when_full()
 
     least = bytes_with(1)

@@ -49,8 +49,9 @@ class Run:
         plan = fitted_to_memory(plan, stream)
         self.stream, self.plan = stream, plan
         self.spec = spec_of(plan.learner)
+        names = stream.dataset.feature_names
         self.learner = self.spec.create(
-            plan.params, stream.x_without_events, len(stream.classes), plan.seed
+            plan.params, stream.x_without_events, len(stream.classes), plan.seed, names
         )
         self._warm_up()
         if isinstance(self.learner, HandPlayedBmpa):

@@ -32,11 +32,6 @@ class StudyDocument:
     study: SavedStudy
     plugins: Mapping[str, str]  # each plugin's file, by the name of its learner
 
-    @property
-    def unloaded_plugins(self) -> dict[str, str]:
-        """The plugins that have to be run before the study can be."""
-        return {name: file for name, file in self.plugins.items() if name not in LEARNERS}
-
 
 class _StudyFileSchema(Struct):
     """This schema describes the top level of a study's file."""

@@ -5,6 +5,7 @@ command line use `register_plugin`, and then run the file only in child processe
 be ended. River's classifiers run in such processes too.
 """
 
+import itertools
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -41,21 +42,42 @@ def load_plugin(path: str | os.PathLike[str]) -> LearnerSpec:
     """Run the file in this process, and register its rule or learner under the file's name."""
     check_path(path)
     plugin = _read_plugin(path)
+    name = _name_for(plugin.file, may_rename=False)
     PluginFile.child_only.discard(plugin.file)
-    return _register(plugin, _examine(plugin))
+    return _register(name, plugin, _examine(plugin))
 
 
-def register_plugin(path: str | os.PathLike[str], progress: Progress | None = None) -> LearnerSpec:
+def register_plugin(
+    path: str | os.PathLike[str], progress: Progress | None = None, may_rename: bool = False
+) -> LearnerSpec:
     """Check the file in a child process, and register what it defines without running it here.
 
     The child is ended if `progress` raises, or if the file takes too long. Afterwards this
     process refuses to run the file: use `call_isolated` or the playback scheduler.
+    With `may_rename`, a second rule.py is registered as rule-2. Otherwise it is refused.
     """
     plugin = _read_plugin(path)
+    _name_for(plugin.file, may_rename)  # refuses before the file has run
     with RuleProcess() as process:
         contents = process.load(plugin, partial(_examine, plugin), progress)
     PluginFile.child_only.add(plugin.file)
-    return _register(plugin, contents)
+    return _register(_name_for(plugin.file, may_rename), plugin, contents)
+
+
+def loaded_from(path: str | os.PathLike[str]) -> LearnerSpec | None:
+    """Return the learner that was loaded from this file, if there is one."""
+    by_file = {spec.plugin: spec for spec in list(LEARNERS.values()) if spec.plugin}
+    return by_file.get(os.path.realpath(path)) if by_file else None
+
+
+def is_edited(spec: LearnerSpec) -> bool:
+    """Return whether a plugin's file now holds other code than was loaded from it."""
+    plugin = _code_of(spec)
+    assert isinstance(plugin, PluginFile)
+    try:
+        return _read_plugin(plugin.file).source != plugin.source
+    except BmpaError:  # It is gone, and what was loaded still runs.
+        return False
 
 
 def call_isolated(
@@ -106,20 +128,32 @@ class _Contents(NamedTuple):
 
 
 def _read_plugin(path: str | os.PathLike[str]) -> PluginFile:
-    """Read the file without running it, and check that its name is free."""
+    """Read the file without running it."""
     file = Path(os.path.expanduser(path)).resolve()
     try:
         source = file.read_bytes()
     except OSError as error:
         raise BmpaError(f"cannot read the plugin {path}: {error.strerror}") from None
-    if known := LEARNERS.get(file.stem):
-        if not known.is_external:
-            raise BmpaError(f"{file.name}: {file.stem} is a built-in learner; rename the file")
-        if known.plugin is None:
-            raise BmpaError(f"{file.name}: a lane's object has the same name; rename the file")
-        if known.plugin != str(file) and os.path.exists(known.plugin):
-            raise BmpaError(f"{file}: {known.plugin} is loaded under the same name; rename one")
     return PluginFile(file, source)
+
+
+def _name_for(file: Path, may_rename: bool) -> str:
+    """Return the name to register a file under, or raise a BmpaError if its own is taken."""
+    if loaded := loaded_from(file):
+        return loaded.name
+    known = LEARNERS.get(file.stem)
+    if known is None:
+        return file.stem
+    if not known.is_external:
+        raise BmpaError(f"{file.name}: {file.stem} is a built-in learner; rename the file")
+    if may_rename:
+        names = (f"{file.stem}-{number}" for number in itertools.count(2))
+        return next(name for name in names if name not in LEARNERS)
+    if known.plugin is None:
+        raise BmpaError(f"{file.name}: a lane's object has the same name; rename the file")
+    if os.path.exists(known.plugin):
+        raise BmpaError(f"{file}: {known.plugin} is loaded under the same name; rename one")
+    return file.stem
 
 
 def _examine(plugin: PluginFile) -> _Contents:
@@ -135,8 +169,7 @@ def _examine(plugin: PluginFile) -> _Contents:
     raise plugin.error(f"a plugin must define the function {SIGNATURE}, or class Learner")
 
 
-def _register(plugin: PluginFile, contents: _Contents) -> LearnerSpec:
-    name = plugin.file.stem
+def _register(name: str, plugin: PluginFile, contents: _Contents) -> LearnerSpec:
     if contents.learner_params is None:
         summary = contents.headline or f"Your removal rule from {plugin.name}."
         build = _PluginBuilder(Rule(plugin.file, plugin.source))
@@ -146,7 +179,7 @@ def _register(plugin: PluginFile, contents: _Contents) -> LearnerSpec:
     else:
         summary = contents.headline or f"Your learner from {plugin.name}."
         source = LearnerFile(plugin.file, plugin.source)
-        spec = source.spec(summary, contents.learner_params, contents.fingerprint)
+        spec = source.spec(name, summary, contents.learner_params, contents.fingerprint)
     LEARNERS[name] = spec
     return spec
 

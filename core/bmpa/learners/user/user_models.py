@@ -40,9 +40,10 @@ class LearnerFile(PluginFile, ModelSource):
             check_methods(factory, self)
         return params_of(factory, _SHARED)
 
-    def spec(self, summary: str, params: tuple[Param, ...], fingerprint: str) -> LearnerSpec:
+    def spec(
+        self, name: str, summary: str, params: tuple[Param, ...], fingerprint: str
+    ) -> LearnerSpec:
         """Return the file's learner, given what another process may have found out about it."""
-        name = self.file.stem
         build = BlackBoxBuilder(self, params, fingerprint)
         return BlackBoxSpec(
             name,

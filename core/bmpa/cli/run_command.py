@@ -18,6 +18,7 @@ from bmpa.explain.rounds import describe_round
 from bmpa.files import check_writable, refuse_to_overwrite, replacing
 from bmpa.formats import experiment_file
 from bmpa.formats.experiment_file import Document
+from bmpa.formats.plugin_lanes import with_loaded_names
 from bmpa.formats.run_tables import LaneTrace, write_predictions, write_traces
 from bmpa.learners.registry import DEFAULT_LEARNER, spec_of
 from bmpa.run.experiment import FIELDS, SHARED_PARAMS, Experiment, Lane, input_files
@@ -94,7 +95,7 @@ def document_for(args: argparse.Namespace) -> Document:
     needed = replace(document, plugins={}) if args.learner else document
     if reason := experiment_file.why_cannot_run(needed):
         raise BmpaError(reason)
-    return document
+    return replace(document, experiment=with_loaded_names(document.experiment, document.plugins))
 
 
 def _check_output_paths(args: argparse.Namespace, files: list[str]) -> None:

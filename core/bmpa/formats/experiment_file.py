@@ -15,6 +15,7 @@ from bmpa.data.loading import current_fingerprint, load
 from bmpa.errors import check_path, check_type, warn, within
 from bmpa.files import check_writable, refuse_to_overwrite, replacing
 from bmpa.formats.experiment_json import experiment_from_json, experiment_to_json
+from bmpa.formats.plugin_lanes import is_moved, unloaded_plugins, with_loaded_names
 from bmpa.formats.stored_paths import (
     PathSchema,
     is_on_another_share,
@@ -139,7 +140,9 @@ def open_experiment(path: StrPath) -> Experiment:
         fingerprint = current_fingerprint(experiment.data.name)
         if fingerprint and fingerprint != document.fingerprint:
             warn(changed_data_note(Path(experiment.data.name).name))
-    return experiment
+    plugins = document.plugins.items()
+    nearby = {name: file for name, file in plugins if not is_on_another_share(file, folder)}
+    return with_loaded_names(experiment, nearby)
 
 
 def save_document(document: Document, path: StrPath) -> None:
@@ -201,8 +204,8 @@ def document_from_json(
 
 def why_cannot_run(document: Document) -> str:
     """Return why the experiment cannot run without asking the user, or "" if it can."""
-    for name, file in document.plugins.items():
-        if name not in LEARNERS:
+    for name, file in unloaded_plugins(document.plugins).items():
+        if not is_moved(name, file):
             return f"the lane {name} is Python code; to let it run, add --plugin {file}"
     for source in (document.experiment.data, document.experiment.test):
         if source and is_file(source) and not os.path.exists(source.name):

@@ -48,6 +48,7 @@ def data_digest(experiment: Experiment, dataset: Dataset, test: Dataset | None) 
     if experiment.is_generated:
         # `dataset` is that of seed 0, and two noise levels may agree there but not at other seeds.
         digest.update(repr((experiment.data.name, experiment.data.noise)).encode())
+    digest.update(repr(dataset.feature_names).encode())  # a River pipeline may pick some by name
     for part in parts:
         digest.update(repr((part.x.shape, len(part.classes), part.sorted_by)).encode())
         digest.update(np.ascontiguousarray(part.x).data)

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from bmpa.adapters.experiment_results import run_experiment
     from bmpa.adapters.river import RiverClassifier
     from bmpa.adapters.show import show
     from bmpa.adapters.sklearn import BMPAClassifier
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from bmpa.learners.user.plugin import load_plugin
     from bmpa.run.events import Event
     from bmpa.run.experiment import Experiment, Lane
-    from bmpa.run.results import run_experiment
     from bmpa.run.trained_model import load_model
     from bmpa.study.grid import Study
     from bmpa.study.runner import run_study
@@ -49,7 +49,7 @@ _NAMES_BY_MODULE = {
     "learners.user.plugin": ("load_plugin",),
     "run.events": ("Event",),
     "run.experiment": ("Experiment", "Lane"),
-    "run.results": ("run_experiment",),
+    "adapters.experiment_results": ("run_experiment",),
     "formats.experiment_file": ("open_experiment", "save_experiment"),
     "run.trained_model": ("load_model",),
     "adapters.show": ("show",),

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import bmpa
+from bmpa.adapters.experiment_results import Result
 from bmpa.learners.registry import LEARNERS
-from bmpa.run.results import Result
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGE = (DOCS / "python.md").read_text(encoding="utf-8")

@@ -7,10 +7,10 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QFileDialog
 
+from bmpa import run_experiment
 from bmpa.formats.experiment_file import Document, open_experiment, save_document
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.run.results import run_experiment
 from bmpa_gui.documents import opening, plugin_commands, saving
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

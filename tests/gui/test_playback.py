@@ -7,11 +7,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
+from bmpa import run_experiment
 from bmpa.data.dataset import DataSource
 from bmpa.learners.user import plugin_process
 from bmpa.playback import lane_worker
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.run.results import run_experiment
 from bmpa_gui.app.main_window import MainWindow
 from driver import Driver
 from race_driver import RaceDriver

@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollBar
 
+from bmpa import run_experiment
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.run.results import run_experiment
 from bmpa_gui.app.main_window import MainWindow
 from bmpa_gui.charts.chart_registry import chart_names
 from bmpa_gui.state.document import opening_experiment

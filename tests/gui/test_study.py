@@ -9,11 +9,11 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
+from bmpa import run_experiment
 from bmpa.data.dataset import DataSource
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.plugin import example_plugin
 from bmpa.run.experiment import Event, Experiment, Lane
-from bmpa.run.results import run_experiment
 from bmpa.study import chart_data, figures
 from bmpa.study.answer import study_answer
 from bmpa.study.reproduction.presets import presets

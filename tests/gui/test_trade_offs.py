@@ -9,9 +9,9 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QScrollArea, QToolTip
 
+from bmpa import run_experiment
 from bmpa.data.dataset import DataSource
 from bmpa.run.experiment import Lane
-from bmpa.run.results import run_experiment
 from bmpa.study import preview
 from bmpa.study.run_store import RunStore
 from bmpa.units import percent

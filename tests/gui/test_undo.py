@@ -1,8 +1,8 @@
 from dataclasses import replace
 
+from bmpa import run_experiment
 from bmpa.data.dataset import DataSource
 from bmpa.formats.experiment_file import save_experiment
-from bmpa.run.results import run_experiment
 
 
 def test_ctrl_z_takes_back_ctrl_n_a_removed_lane_and_a_whole_drag(app):

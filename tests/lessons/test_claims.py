@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from bmpa import run_experiment
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.plugin import example_plugin, register_plugin
 from bmpa.lessons.claim_measures import MEASURES
@@ -12,7 +13,6 @@ from bmpa.lessons.claims import check_claims
 from bmpa.lessons.comparisons import parse_comparison
 from bmpa.lessons.lesson import Claim
 from bmpa.lessons.lesson_reader import read_lesson
-from bmpa.run.results import run_experiment
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 

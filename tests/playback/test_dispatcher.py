@@ -11,7 +11,7 @@ from types import FunctionType, ModuleType, SimpleNamespace
 import numpy as np
 import pytest
 
-from bmpa import DataSource, Event, Experiment, Lane
+from bmpa import DataSource, Event, Experiment, Lane, run_experiment
 from bmpa.errors import BmpaError
 from bmpa.learners.base import Learner
 from bmpa.learners.user.plugin import load_plugin
@@ -22,7 +22,6 @@ from bmpa.playback.lane_host import ThreadHost
 from bmpa.playback.lane_pool import LanePool
 from bmpa.playback.questions import StepQuestion, SummaryQuestion, WeightQuestion
 from bmpa.run import run
-from bmpa.run.results import run_experiment
 from bmpa.run.trace import Trace
 
 LENGTH = 1500

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from bmpa import run_experiment
 from bmpa.cli.main import main
 from bmpa.errors import BmpaError
 from bmpa.explain.rounds import OPENING_ROUNDS, RoundTracker, with_choice
@@ -15,7 +16,6 @@ from bmpa.pictures.data_map import DataMap
 from bmpa.playback.questions import LaneContext
 from bmpa.playback.removal_preview import PreviewQuestion
 from bmpa.run.experiment import Event, Experiment, Lane
-from bmpa.run.results import run_experiment
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 from bmpa.study.grid import Study

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from bmpa import run_experiment
 from bmpa.data.dataset import DataSource
 from bmpa.errors import BmpaError
 from bmpa.playback.landmarks import VETERAN_BUDGETS, find_landmark
 from bmpa.run.experiment import Event, Experiment, Lane
-from bmpa.run.results import run_experiment
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from bmpa import json_files, run_experiment
 from bmpa.data.dataset import DataSource, ReadOptions
 from bmpa.data.loading import load
 from bmpa.errors import BmpaError
@@ -20,7 +21,6 @@ from bmpa.formats.experiment_file import (
     stored_format,
 )
 from bmpa.run.experiment import Event, Experiment, Lane
-from bmpa.run.results import run_experiment
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 VERSION_1 = json.loads((FIXTURES / "version-1-mistakes.json").read_text(encoding="utf-8"))
@@ -130,6 +130,38 @@ def test_a_bad_file_is_refused_by_its_cause(tmp_path, text, cause):
     (tmp_path / "e.json").write_text(text, encoding="utf-8")
     with pytest.raises(BmpaError, match=cause):
         open_document(tmp_path / "e.json")
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"note": "x" * 10_000_000}, "the limit is 10 MB"),
+        ({"note": json.loads("[" * 19 + "]" * 19)}, "nested more than 20 levels"),
+        ({"note": json.loads("[" * 18 + "]" * 18)}, "has no field 'note'"),
+        ({"lanes": [0] * 1_001}, "1,001 lanes are over the limit of 1,000"),
+        ({"events": [0] * 100_001}, "100,001 events are over the limit of 100,000"),
+    ],
+    ids=["size", "too deep", "deep enough", "lanes", "events"],
+)
+def test_a_file_is_refused_beyond_a_limit(tmp_path, fields, cause):
+    with pytest.raises(BmpaError, match=cause):
+        open_document(file_with(tmp_path, **fields))
+
+
+def test_nesting_beyond_the_parsers_own_limit_gets_the_same_message(tmp_path):
+    (tmp_path / "e.json").write_text("[" * 100_000, encoding="utf-8")
+    with pytest.raises(BmpaError, match="nested more than 20 levels"):
+        open_document(tmp_path / "e.json")
+
+
+def test_what_would_not_open_is_not_saved(tmp_path, monkeypatch):
+    far_away = Experiment(DataSource("drawing", points=((1e12, 0.0, 0),)))
+    with pytest.raises(BmpaError, match="each of points must be"):
+        save_document(Document(far_away), tmp_path / "e.json")
+    monkeypatch.setattr(json_files, "LARGEST_FILE_BYTES", 100)
+    with pytest.raises(BmpaError, match="too large"):
+        save_experiment(Experiment("moons"), tmp_path / "e.json")
+    assert not list(tmp_path.iterdir())
 
 
 def _places(node):

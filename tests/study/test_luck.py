@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_rel
 
+from bmpa import run_experiment
 from bmpa.data.dataset import DataSource
 from bmpa.errors import BmpaError
 from bmpa.run.experiment import LARGEST_SEED, Experiment
-from bmpa.run.results import run_experiment
 from bmpa.run.stream import open_stream
 from bmpa.study.grid import Study
 from bmpa.study.luck import check_luck, judge

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from bmpa import run_experiment
 from bmpa.data.dataset import DataSource
 from bmpa.errors import Cancelled
 from bmpa.learners.registry import LEARNERS
@@ -12,7 +13,6 @@ from bmpa.learners.user.plugin import register_plugin
 from bmpa.learners.user.plugin_process import RuleProcessEnded
 from bmpa.learners.user.plugin_rule import Rule
 from bmpa.run.experiment import Event, Experiment, Lane
-from bmpa.run.results import run_experiment
 from bmpa.run.stream import open_stream
 from bmpa.study import preview as preview_module
 from bmpa.study.preview import Previewer, PreviewRequest

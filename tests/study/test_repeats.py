@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from bmpa import run_experiment
 from bmpa.cli.main import main
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Event, Experiment, Lane
-from bmpa.run.results import run_experiment
 from bmpa.study.grid import Study
 from bmpa.study.runner import run_study
 from bmpa.study.study_results import rate_difference

@@ -6,8 +6,8 @@ import time
 
 import pytest
 
+from bmpa import run_experiment
 from bmpa.errors import BmpaError, Cancelled
-from bmpa.run.results import run_experiment
 from bmpa.study import worker_process
 from bmpa.study.executors import LocalExecutor
 from bmpa.study.run_store import RunStore

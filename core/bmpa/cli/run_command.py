@@ -175,6 +175,8 @@ def _as_table(stream: Stream, finished: list[_FinishedLane]) -> str:
                 percent(summary.holdout_error or 0.0),
             ]
         )
+    if stream.seen_before(len(stream)):
+        rows[0][2] = "rate, all passes"
     if stream.fixed_held_out is None:
         rows = [row[:-1] for row in rows]
     if experiment.memory is not None:

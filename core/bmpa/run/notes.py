@@ -9,6 +9,9 @@ def stream_notes(stream: Stream) -> list[str]:
     """Return what the user should know of how the data was read and how it is streamed."""
     experiment = stream.experiment
     notes = [*stream.dataset.notes, *stream.test_notes, *passes_notes(stream)]
+    if stream.holds_out_last_rows and stream.fixed_held_out:
+        count = len(stream.fixed_held_out[1])
+        notes.append(f"The rows keep their order, so the last {count:,} are the ones held out.")
     if is_file(experiment.data) or experiment.data.arrays is not None:
         notes += advice_notes(stream, experiment)
     return notes

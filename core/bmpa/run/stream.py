@@ -51,6 +51,12 @@ class Stream:
             found[self.experiment.test.name] = self.test_fingerprint
         return {name: fingerprint for name, fingerprint in found.items() if fingerprint}
 
+    @property
+    def holds_out_last_rows(self) -> bool:
+        """Whether the held-out examples are the data's last rows."""
+        has_share = bool(self.experiment.holdout) and self.experiment.test is None
+        return has_share and holds_out_last_rows(self.experiment, self.dataset)
+
     def held_out(self, step: int) -> tuple[Floats, Ints] | None:
         """Return examples that no learner has seen. On a drifting stream they are as at `step`."""
         experiment = self.experiment

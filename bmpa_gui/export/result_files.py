@@ -56,7 +56,7 @@ def save_model(window: PageWindow, frame: Frame) -> None:
     """Ask for a file, and save the model of the lane in focus as it is at `frame`."""
     from bmpa.playback.questions import ModelQuestion
     from bmpa.run.model_file import write_model
-    from bmpa.run.trained_model import no_model_error
+    from bmpa.run.trained_model import HOLDS_ROWS, no_model_error
 
     focus = window.state.selection.focus
     title = lane_titles(frame.experiment)[focus]
@@ -72,9 +72,15 @@ def save_model(window: PageWindow, frame: Frame) -> None:
             raise no_model_error(learner)
         write_model(model.as_stored(), draft)
 
+    def say_what_it_holds(_: object) -> None:
+        model = answer.result()
+        if model and model.holds_rows:
+            saved = f"Saved “{title}” at step {lane.step:,}"
+            window.state.messages.show_status(f"{saved}. {HOLDS_ROWS}")
+
     if path := choose_export_path(window, f"Save the model of “{title}”", "model", ".json"):
         remark = f": “{title}” at step {lane.step:,} of {len(frame.stream):,}"
-        save_in_background(window.state, path, write, remark)
+        save_in_background(window.state, path, write, remark).done.connect(say_what_it_holds)
 
 
 def copy_as_python(window: PageWindow, frame: Frame) -> None:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
+    QFileDialog,
     QHBoxLayout,
     QLabel,
     QPlainTextEdit,
@@ -21,9 +22,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bmpa.data.dataset import Dataset, DataSource, ReadOptions
+from bmpa.data.dataset import Dataset, DataSource
 from bmpa.data.import_report import ENCODING_TITLES, SEPARATORS, FileLayout, UnreadableFile
 from bmpa.data.loading import load
+from bmpa.data.read_options import ReadOptions
 from bmpa.data.readers.table import pick
 from bmpa.data.wording import counted
 from bmpa.errors import BmpaError
@@ -40,6 +42,7 @@ _SEPARATORS = [
 ]
 _ENCODINGS = [(title, name) for name, title in ENCODING_TITLES.items()]
 _HEADERS = [("Header", True), ("Data", False)]
+_LABEL_FILE = ("From a file…", "")  # no column has an empty name
 _WIDEST_LIST = 240  # pixels; only the name of a sheet or a column can be longer
 _MOST_NAMES_PER_END = 1000  # a wider table offers only its first and last columns as the label
 
@@ -55,7 +58,7 @@ class ImportDialog(QDialog):
         self.source = source
         self.dataset: Dataset | None = None
         self._task: Task | None = None
-        self._column_names: tuple[str, ...] = ()
+        self._layout = FileLayout()
         self.setWindowTitle("Open a data file")
 
         self.title = _selectable_label(Path(source.name).name, "title")
@@ -66,7 +69,7 @@ class ImportDialog(QDialog):
         self.encoding = _ReadOptionBox("E&ncoding", partial(self._choose, "encoding"))
         self.separator = _ReadOptionBox("S&eparator", partial(self._choose, "separator"))
         self.header = _ReadOptionBox("&First row", partial(self._choose, "header"))
-        self.label = _ReadOptionBox("&Label column", partial(self._choose, "label"))
+        self.label = _ReadOptionBox("&Label column", self._choose_label)
         for choice in (self.sheet, self.label):
             choice.box.setMinimumWidth(theme.px(120))  # these give way when five lists are shown
         self.rows = FirstRowsTable()
@@ -130,11 +133,26 @@ class ImportDialog(QDialog):
 
     def _choose(self, option: str, value: Any) -> None:
         reading = replace(self.source.reading, **{option: value})
-        if option == "label":
-            reading = self._without_choice_for(reading, value)
-        else:  # the columns are about to change their names
-            reading = replace(reading, label=None, keep=(), ignore=())
-        self._read_with(reading)
+        # The columns are about to change their names.
+        self._read_with(replace(reading, label=None, keep=(), ignore=()))
+
+    def _choose_label(self, name: str | None) -> None:
+        reading = self.source.reading
+        if name == _LABEL_FILE[1]:
+            title = "Open a file with one label a line"
+            path, _ = QFileDialog.getOpenFileName(self, title, str(Path(self.source.name).parent))
+            if path:
+                self._read_with(replace(reading, label=None, label_file=path))
+            else:
+                self._show_choices(self._layout)
+        elif reading.label_file is None or name is None or name != self._shown_label_file():
+            reading = self._without_choice_for(reading, name)
+            self._read_with(replace(reading, label=name, label_file=None))
+
+    def _shown_label_file(self) -> str | None:
+        """Return the entry of the list of labels that stands for the chosen file of labels."""
+        path = self.source.reading.label_file
+        return path and (self._layout.label or Path(path).name)
 
     def _choose_column(self, name: str, wanted: bool) -> None:
         reading = self._without_choice_for(self.source.reading, name)
@@ -152,7 +170,7 @@ class ImportDialog(QDialog):
     def _column_called(self, wanted: str) -> str:
         """Return the name of the column that a flag means, which may give its number."""
         try:
-            return self._column_names[pick(wanted, self._column_names, "column")]
+            return self._layout.names[pick(wanted, self._layout.names, "column")]
         except (BmpaError, IndexError):
             return wanted
 
@@ -204,8 +222,8 @@ class ImportDialog(QDialog):
             self.classes.show_counts(outcome.classes, counts.tolist())
             self.notes.setPlainText("\n".join(f"• {note}" for note in _notes(outcome)))
         self._findings.setVisible(self.dataset is not None)
+        self._layout = layout
         self._show_choices(layout)
-        self._column_names = layout.names
         ignored = [self._column_called(wanted) for wanted in self.source.reading.ignore]
         self.rows.show_rows(layout, uses, ignored)
         self._set_busy(False)
@@ -223,7 +241,10 @@ class ImportDialog(QDialog):
         separators = _SEPARATORS if layout.separator or chosen.separator else []
         self.separator.offer(separators, layout.separator, chosen.separator)
         self.header.offer([] if layout.header is None else _HEADERS, layout.header, chosen.header)
-        self.label.offer([(name, name) for name in names], layout.label, chosen.label)
+        labels = [(name, name) for name in names]
+        if layout.format:  # then the file itself could be opened
+            labels.append(_LABEL_FILE)
+        self.label.offer(labels, layout.label, self._shown_label_file() or chosen.label)
 
 
 class _ReadOptionBox(QWidget):

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from bmpa.data.dataset import DataSource, ReadOptions
+from bmpa.data.dataset import DataSource
 from bmpa.data.loading import load
+from bmpa.data.read_options import ReadOptions
 
 
 @pytest.fixture

@@ -272,3 +272,38 @@ def test_one_hot_targets_may_run_along_the_last_axis(read, sample):
     dataset = read(written(lambda stream: scipy.io.savemat(stream, arrays)))
     assert np.array_equal(dataset.x, sample.x)
     assert np.array_equal(dataset.y, y)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "2025-05-0{i} 07:00,{i}.5,{label}",
+        "{i}.5,{label},2025-05-0{i} 17:3{i}",
+        "{i}.5;{label};2025-05-0{i} 17:3{i}",
+        "{i}.5\t{i}\t0{i}:00",
+    ],
+)
+def test_a_table_with_clock_times_is_not_taken_for_libsvm(read, row):
+    rows = [row.format(i=i, label="ab"[i % 2]) for i in (1, 4, 3, 2, 1, 4)]
+    assert read("\n".join(rows), label="2" if "\t" in row else None).report.layout.separator
+
+
+def test_libsvm_whose_values_could_be_minutes_is_still_libsvm(read):
+    assert read("1 1:25 2:30\n0 1:10 2:45\n").x.tolist() == [[25, 30], [10, 45]]
+
+
+@pytest.mark.parametrize("field", ['"x"', '"labels"'])
+def test_a_deeply_nested_description_of_saved_arrays_is_refused(read, field):
+    description = f'{{"version":1,{field}:{"[" * 50_000}{"]" * 50_000}}}'
+    file = io.BytesIO()
+    np.savez(file, values=np.zeros((2, 2)), bmpa_data=np.bytes_(description))
+    with pytest.raises(UnreadableFile, match="damaged"):
+        read(file.getvalue())
+
+
+def test_too_large_a_description_of_saved_arrays_is_refused(read, monkeypatch):
+    monkeypatch.setattr("bmpa.data.readers.saved_arrays.LARGEST_DESCRIPTION_BYTES", 1_000_000)
+    file = io.BytesIO()
+    np.savez_compressed(file, values=np.zeros((2, 2)), bmpa_data=np.bytes_(" " * 1_000_001))
+    with pytest.raises(UnreadableFile, match="over the limit of 1 MB"):
+        read(file.getvalue())

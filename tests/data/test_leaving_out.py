@@ -33,14 +33,27 @@ NO_FEATURES = {
     "dates as digits": 20_240_100 + 100 * (STEPS // 28) + STEPS % 28,
     "Unix times": 1.7e9 + 0.25 * STEPS,
     "sample codes": rising(510_000, 560_000),
-    "long sample codes": rising(1_000_000, 9_000_000),
+    "shuffled Unix times": RANDOM.permutation(1.7e9 + 60 * STEPS),
+    "elapsed seconds": (0.02 * STEPS + RANDOM.uniform(0, 0.002, ROWS)).round(4),
+    "an even grid": STEPS / 8,
+    "date serials with fractions": np.sort(RANDOM.uniform(45_100, 45_130, ROWS)),
+    "a counter that restarts in each class": STEPS % 20,
+    "a counter that restarts once": STEPS % 45,
+    "a counter that restarts in each session": np.r_[0:25, 0:8, 0:15, 0:12],
+    "dates that recur": [f"2025-03-{1 + step // 4:02}" for step in STEPS],
+    "dates with points": [f"{1 + step // 10}.3.2025" for step in STEPS],
+    "dates with months in words": [f"{1 + step // 10}-Mar-25" for step in STEPS],
+    "dates with times": [f"3/{1 + step // 10}/25 07:00" for step in STEPS],
     "the label in words": np.array(["ash", "elm", "oak"])[CLASSES],
     "the label in other numbers": 10 - 2.5 * CLASSES,
     "the label with a blank": [None, *CLASSES[1:]],
 }
 FEATURES = {
     "sorted measurements": np.sort(MEASURES[0]),
-    "an even grid": STEPS / 8,
+    "sorted prices in millions": 10_000 * rising(200, 1300)[::-1],
+    "sorted populations": rising(1_000_000, 9_000_000),
+    "a daily cycle": STEPS % 12 / 11,
+    "a smooth signal": np.sin(STEPS / 3),
     "sorted ages": rising(18, 80),
     "sorted years": 1990 + STEPS // 3,
     "sorted incomes": rising(20_000, 90_000),
@@ -64,6 +77,31 @@ def test_a_column_that_gives_the_class_away_is_left_out_unless_it_is_kept(read, 
 @pytest.mark.parametrize("first", FEATURES.values(), ids=FEATURES)
 def test_a_sorted_or_telling_feature_stays(read, first):
     assert read(table(first)).feature_names == ("first", "a", "b")
+
+
+def test_uneven_steps_are_a_position_only_under_the_name_of_a_time(read):
+    arrivals = table(RANDOM.exponential(size=ROWS).cumsum())
+    assert read(arrivals).feature_names == ("first", "a", "b")
+    assert read(arrivals.replace("first", "Time (s)")).feature_names == ("a", "b")
+    durations = table(RANDOM.exponential(size=ROWS)).replace("first", "time")
+    assert read(durations).feature_names == ("time", "a", "b")
+
+
+@pytest.mark.parametrize("texts", [("1.2.10", "1.3.11"), ("10-14", "15-19"), ("07:00", "19:00")])
+def test_texts_that_resemble_dates_stay(read, texts):
+    assert read(table(texts * (ROWS // 2))).x.shape[1] == 4
+
+
+def test_a_date_is_not_guessed_to_be_the_label(read):
+    rows = [f"2025/01/{13 + i // 15},{MEASURES[0, i]},{MEASURES[1, i]},{i % 3}" for i in STEPS]
+    dataset = read("\n".join(["Day,co2,lux,people", *rows]))
+    assert (dataset.label_name, dataset.feature_names) == ("people", ("co2", "lux"))
+
+
+def test_a_column_called_class_that_is_not_last_names_its_rivals(read):
+    rows = [f"{MEASURES[0, i]},{'FSS'[i % 3]},{'yn'[i % 2]}" for i in STEPS]
+    note = read("\n".join(["fare,Class,verdict", *rows])).notes[0]
+    assert note == "Took 'Class' as the label; 'verdict' could be it too (--label)."
 
 
 def test_unsorted_codes_that_lead_a_table_without_names_are_left_out(read):

@@ -53,6 +53,7 @@ def test_the_model_is_that_of_the_lane_in_focus_at_the_step_on_screen(app, monke
     shorter = replace(app.experiment, lanes=app.experiment.lanes[:1], limit=120)
     run_experiment(shorter)[0].model.save(tmp_path / "expected.json")
     assert file.read_text() == (tmp_path / "expected.json").read_text()
+    assert "rows of the data" in app.status_text
 
 
 def test_a_learner_that_is_not_built_in_has_no_model_to_save(app, monkeypatch, tmp_path):

@@ -2,9 +2,10 @@ import threading
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QFileDialog
 
-from bmpa.data.dataset import DataSource, ReadOptions
+from bmpa.data.dataset import DataSource
+from bmpa.data.read_options import ReadOptions
 from bmpa.errors import Cancelled
 from bmpa_gui.importing import import_dialog
 from bmpa_gui.importing.import_dialog import ImportDialog
@@ -117,3 +118,21 @@ def test_cancelling_stops_the_reading_which_runs_on_another_thread(qtbot, previe
     qtbot.keyClick(dialog, Qt.Key.Key_Escape)
     qtbot.waitUntil(stopped.is_set)
     assert dialog.dataset is None
+
+
+def test_the_labels_can_come_from_a_second_file(qtbot, preview, monkeypatch, tmp_path):
+    labels = tmp_path / "y.txt"
+    labels.write_text("wet\ndry\ndry\nwet\n")
+    answers = iter(["", str(labels)])
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (next(answers), ""))
+    dialog = preview(PLANTS)
+    box = dialog.label.box
+    box.setCurrentText("From a file…")
+    box.activated.emit(box.currentIndex())  # and the user cancels
+    assert box.currentText() == "kind (guessed)"
+    choose(qtbot, dialog, dialog.label, "From a file…")
+    assert (box.currentText(), dialog.dataset.classes) == ("y.txt", ("dry", "wet"))
+    box.activated.emit(box.currentIndex())
+    assert dialog.source.reading == ReadOptions(label_file=labels)
+    choose(qtbot, dialog, dialog.label, "soil")
+    assert dialog.source.reading == ReadOptions(label="soil")

@@ -91,7 +91,32 @@ def test_the_file_of_version_1_predicts_what_it_always_did():
     assert_array_equal(model.predict(new), new["predicted"])
     assert set(new["predicted"]) == set(model.classes)
     model.save("again.json")
-    assert Path("again.json").read_bytes() == (FIXTURES / "model-v1.json").read_bytes()
+    released = json.loads((FIXTURES / "model-v1.json").read_text())
+    assert json.loads(Path("again.json").read_text()) == released | {"version": 2, "decimal": None}
+
+
+def test_the_file_of_version_2_keeps_its_decimal_mark():
+    model = load_model(FIXTURES / "model-v2.json")
+    assert model.predict([["2.500", "3"], ["2,5", "3"]]).tolist() == ["schwer", "leicht"]
+    model.save("again.json")
+    assert Path("again.json").read_bytes() == (FIXTURES / "model-v2.json").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "kernel", "holds_rows"),
+    [
+        ("bmpa-p", "gaussian", True),
+        ("bmpa-p", "linear", True),
+        ("nogd", "gaussian", True),
+        ("fogd", "gaussian", False),
+        ("osboost", "gaussian", False),
+    ],
+)
+def test_a_model_knows_whether_its_points_are_rows_of_the_data(name, kernel, holds_rows):
+    [result] = run_experiment(Experiment((X, Y), [name], budget=15, kernel=kernel))
+    model = result.model
+    is_row = (model.predictor.points[:, None] == model.scaling(X)).all(axis=2).any(axis=1)
+    assert model.holds_rows == is_row.any() == holds_rows
 
 
 def test_the_manuals_example_is_a_model():
@@ -103,7 +128,10 @@ def test_the_manuals_example_is_a_model():
     ("change", "message"),
     [
         ({"format": "bmpa-experiment"}, "it is a bmpa-experiment file"),
-        ({"version": 2}, "needs a newer BMPA Studio"),
+        ({"version": 3}, "needs a newer BMPA Studio"),
+        ({"decimal": ";"}, "decimal must be"),
+        ({"classes": [None] * 1001}, "classes has 1,001 entries, over the limit of 1,000"),
+        ({"params": json.loads("[" * 50 + "]" * 50)}, "nested more than"),
         ({"points": [[1, 2, 3], [1, 2]]}, "points must have 2 rows of 3 numbers"),
         ({"points": [[1, 2, float("nan")]] * 2}, "must be a finite number, not NaN"),
         ({"points": []}, "at least one feature, one point and one class"),

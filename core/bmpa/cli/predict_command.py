@@ -25,9 +25,8 @@ def run(args: argparse.Namespace) -> None:
     from bmpa.data.new_rows import features_of_source  # this imports pandas
 
     model = load_model(args.model)
-    features, notes = features_of_source(
-        DataSource(args.data, reading=layout_from(args)), model.columns
-    )
+    source = DataSource(args.data, reading=layout_from(args))
+    features, notes = features_of_source(source, model.columns, model.decimal)
     for note in notes:
         print(f"note: {note}", file=sys.stderr)
     lines = [on_one_line(str(label)) + "\n" for label in model.classes]

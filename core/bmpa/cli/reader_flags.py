@@ -1,16 +1,19 @@
 """This module defines the flags that overrule what a file reader would guess."""
 
 import argparse
+import os
 from dataclasses import replace
 
-from bmpa.data.dataset import ReadOptions
+from bmpa.data.read_options import ReadOptions
 
 
 def add_reading_flags(parser: argparse.ArgumentParser) -> None:
     """Add a flag for each field of ReadOptions."""
     group = parser.add_argument_group("reading a file (each is guessed unless given)")
     group.add_argument(
-        "--label", metavar="COLUMN", help="the column of classes: its name, or its number from 1"
+        "--label",
+        metavar="COLUMN",
+        help="the column of classes, by name or number from 1; or a file with one label a line",
     )
     add_layout_flags(group)
     group.add_argument(
@@ -35,7 +38,16 @@ def add_layout_flags(group: argparse._ArgumentGroup) -> None:
 
 def reading_from(args: argparse.Namespace) -> ReadOptions:
     """Return the ReadOptions that the flags ask for."""
-    return replace(layout_from(args), label=args.label, keep=args.keep, ignore=args.ignore)
+    reading = replace(layout_from(args), keep=args.keep, ignore=args.ignore)
+    if args.label is not None and _names_a_file(args.label):
+        return replace(reading, label_file=args.label)
+    return replace(reading, label=args.label)
+
+
+def _names_a_file(label: str) -> bool:
+    """Return whether --label is a file's path. A bare word such as "target" is always a column."""
+    looks_like_path = os.path.dirname(label) or os.path.splitext(label)[1]
+    return bool(looks_like_path) and os.path.isfile(os.path.expanduser(label))
 
 
 def layout_from(args: argparse.Namespace) -> ReadOptions:

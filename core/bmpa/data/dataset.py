@@ -1,15 +1,14 @@
 """This module defines a data set in memory, and the description from which one is loaded."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from numbers import Integral, Real
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, Literal
-
-import numpy as np
 
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.import_report import ImportReport
+from bmpa.data.read_options import ReadOptions as ReadOptions
 from bmpa.errors import BmpaError, check_type, type_name
 from bmpa.types import Floats, Ints, Value
 
@@ -18,52 +17,40 @@ DRAWING_CLASSES = ("A", "B", "C", "D", "E", "F")
 
 
 @dataclass(frozen=True)
-class ReadOptions:
-    """ReadOptions overrule what a file reader would guess. None leaves an option to the guess."""
-
-    label: str | None = None
-    separator: str | None = None
-    header: bool | None = None
-    sheet: str | None = None
-    encoding: str | None = None  # of a text file, such as "utf-8" or "cp1250"
-    keep: tuple[str, ...] = ()  # columns that are features, whatever they look like
-    ignore: tuple[str, ...] = ()  # columns that are not
-
-    def __post_init__(self) -> None:
-        for name in ("label", "sheet"):
-            if isinstance(getattr(self, name), Integral):  # its number from 1
-                object.__setattr__(self, name, str(getattr(self, name)))
-        for name in ("label", "separator", "sheet", "encoding"):
-            check_type(getattr(self, name), str | None, name, "text")
-        check_type(self.header, Integral | np.bool_ | None, "header", "True or False")
-        for name in ("keep", "ignore"):
-            given = () if getattr(self, name) is None else getattr(self, name)
-            check_type(given, Iterable | int, name, "a list of columns")
-            columns = [given] if isinstance(given, str | int) else given
-            object.__setattr__(self, name, tuple(map(str, columns)))  # the dataclass is frozen
-
-    def with_columns(self, keep: Sequence[str] = (), ignore: Sequence[str] = ()) -> "ReadOptions":
-        """Return these options with more columns kept or ignored, overruling earlier choices."""
-        named = {*keep, *ignore}
-        return replace(
-            self,
-            keep=(*(column for column in self.keep if column not in named), *keep),
-            ignore=(*(column for column in self.ignore if column not in named), *ignore),
-        )
-
-
-@dataclass(frozen=True)
 class DataSource:
-    """A DataSource names a data set: a bundled one, a generator, the drawing, or a file.
+    """A data set by name, with options: a bundled set, a generator, a file, or arrays.
 
-    With `arrays=(X, y)` it holds a copy of the data itself, and the name is only its title.
+    Parameters
+    ----------
+    name
+        A name that `bmpa list` prints, or the path of a file. With `arrays` it is only a title.
+    length
+        How many examples a generator makes.
+    noise
+        The share of a generator's labels that are drawn anew.
+    reading
+        How a file is read.
+    points
+        The x, y and class index of each point, if the name is "drawing".
+    arrays
+        A pair (X, y), of which a copy is kept. X is a pandas, polars or Arrow table, an array, a
+        list of rows or a sparse matrix.
+
+    Examples
+    --------
+    >>> from bmpa import DataSource, Experiment, run_experiment
+    >>> [result] = run_experiment(Experiment(DataSource("moons", length=300, noise=0)))
+    >>> result.examples
+    300
+    >>> DataSource("heights", arrays=([[40], [3], [55]], ["fern", "moss", "fern"])).name
+    'heights'
     """
 
     name: str
-    length: int | None = None  # generators only
-    noise: float | None = None  # generators only: the share of labels that are redrawn
-    reading: ReadOptions = ReadOptions()
-    points: tuple[tuple[float, float, int], ...] = ()  # the drawing: x, y and class index
+    length: int | None = None
+    noise: float | None = None
+    reading: ReadOptions = field(default_factory=ReadOptions)
+    points: tuple[tuple[float, float, int], ...] = ()
     # The pair is kept as the bytes of a data file. They cannot change, they compare by value, and
     # they are read by the same code here, in a child process and once they are saved.
     arrays: Any = field(default=None, repr=False)
@@ -106,9 +93,15 @@ class Dataset:
     gamma: float = 1.0  # good under `scale`
     image_shape: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()  # what the user should know of how it was read
-    fingerprint: str = ""  # of a file's content
+    fingerprint: str = ""  # of the content of the files that it was read from
+    files: Mapping[str, str] = field(default_factory=dict)  # each one's own fingerprint, by path
     report: ImportReport | None = None  # files only
     python_labels: Mapping[str, Value] = field(default_factory=dict)  # y's label for each class
+
+    @property
+    def decimal(self) -> str | None:
+        """The decimal mark of a file whose numbers have commas, and otherwise None."""
+        return self.report.layout.decimal if self.report else None
 
     @property
     def labels(self) -> tuple[Value, ...]:

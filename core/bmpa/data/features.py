@@ -69,7 +69,7 @@ def plan_use(table: FileTable, index: int, label: int, wanted: bool | None) -> C
         return ColumnUse(column.name, "left out", AS_ASKED)
     if column.levels is not None and _has_stray_words(column, table.decimal):
         numbers_of(table, column)  # raises the error that points to the first word
-    reason = reason_to_leave_out(table, index)
+    reason = reason_to_leave_out(table, index, table.columns[label].values)
     if not reason and repeats_label(column.values, table.columns[label].values):
         reason = COPY_OF_LABEL
     if reason == EMPTY or (reason and not wanted):

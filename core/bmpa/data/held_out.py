@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from bmpa.data import features, matching
-from bmpa.data.dataset import Dataset, ReadOptions
+from bmpa.data.dataset import Dataset
 from bmpa.data.import_report import ColumnUse, ImportReport
 from bmpa.data.importing import labelled_rows, naming_the_file, notes_on_missing, read_file
 from bmpa.data.labels import choose_label
+from bmpa.data.read_options import ReadOptions
 from bmpa.data.readers.cells import as_text
 from bmpa.data.readers.table import Column, FileTable, ReadState, look_up
 from bmpa.data.wording import listed, quoted
@@ -25,7 +26,11 @@ def import_test_file(
     content: bytes | None = None,
 ) -> Dataset:
     """Return the examples of a test file, encoded as those of `training` are."""
-    state = ReadState(options, progress, content, label_hint=training.label_name)
+    if options.label_file in training.files:  # --test takes over the training set's options
+        options = replace(options, label_file=None)
+    state = ReadState(
+        options, progress, content, label_hint=training.label_name, known_decimal=training.decimal
+    )
     uses = matching.filled_uses(training)
     with naming_the_file(path, state):
         table, fingerprint = read_file(path, state)
@@ -52,7 +57,8 @@ def import_test_file(
         x=x,
         y=y[np.isfinite(y)].astype(np.int32),
         notes=(*state.notes, *notes_on_missing(test_uses, "the training set's median")),
-        fingerprint=fingerprint,
+        fingerprint=fingerprint + "".join(state.files.values()),
+        files={str(path): fingerprint, **state.files},
         report=ImportReport(state.layout, test_uses),
     )
 
@@ -78,13 +84,13 @@ def _label_index(table: FileTable, uses: tuple[ColumnUse, ...], state: ReadState
 def _class_indices(table: FileTable, label: Column, classes: tuple[str, ...]) -> Floats:
     """Return each row's index into the training set's classes, or NaN where it has no label."""
     label = as_text(label) if label.levels is None else label
-    loose = {features.normalise_name(name): i for i, name in enumerate(classes) if len(name) > 2}
+    loose = {matching.spelling_key(name): i for i, name in enumerate(classes)}
     exact = {name: i for i, name in enumerate(classes)}
     index = []
     for code, name in enumerate(label.levels or ()):
         found = exact.get(name, exact.get(name.removesuffix(".")))
         if found is None:
-            found = loose.get(features.normalise_name(name))
+            found = loose.get(matching.spelling_key(name))
         if found is None:
             place = table.place(int(np.argmax(label.values == code)), label)
             raise BmpaError(

@@ -58,6 +58,7 @@ class FileLayout:
     format: str = ""
     encoding: str | None = None  # Python's name for it; empty if no encoding fitted
     separator: str | None = None
+    decimal: str | None = None  # the decimal mark, if any number has a comma
     header: bool | None = None
     sheet: str | None = None  # also a file in an archive, or an array
     sheets: tuple[str, ...] = ()

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bmpa.data import features
-from bmpa.data.dataset import Dataset, ReadOptions
+from bmpa.data import features, limits
+from bmpa.data.dataset import Dataset
 from bmpa.data.defaults import with_defaults
 from bmpa.data.import_report import (
     AS_ASKED,
@@ -21,7 +21,10 @@ from bmpa.data.import_report import (
     UnreadableFile,
     preview_columns,
 )
+from bmpa.data.label_file import with_label_file
 from bmpa.data.labels import choose_label, read_classes
+from bmpa.data.leaving_out import repeats_label
+from bmpa.data.read_options import ReadOptions
 from bmpa.data.readers.detection import read_content
 from bmpa.data.readers.table import Column, FileTable, ReadState, pick, rows_of
 from bmpa.data.readers.unpack import read_bytes
@@ -60,6 +63,8 @@ def import_file(
             else features.plan_use(table, i, label, wanted.get(i))
             for i, column in enumerate(table.columns)
         ]
+        if table.python_labels is not None:
+            _note_copies_of_label(table, label, state)
         if not any(use.feature_names for use in uses):
             uses = _with_copies_of_label(table, label, uses, state)
         used = [(c, use) for c, use in zip(table.columns, uses, strict=True) if use.feature_names]
@@ -82,7 +87,8 @@ def import_file(
                 *_notes_on_one_hot(uses),
                 *notes_on_missing(uses),
             ),
-            fingerprint=fingerprint,
+            fingerprint=fingerprint + "".join(state.files.values()),
+            files={str(path): fingerprint, **state.files},
             report=ImportReport(state.layout, tuple(uses)),
             python_labels=python_labels or {},
         )
@@ -100,6 +106,14 @@ def _wanted_columns(table: FileTable, options: ReadOptions) -> dict[int, bool]:
         if wanted.setdefault(index, False):
             raise BmpaError(f"{quoted(names[index])} cannot be both kept and ignored")
     return wanted
+
+
+def _note_copies_of_label(table: FileTable, label: int, state: ReadState) -> None:
+    """Note the columns of a program's X that give y away. A y without a name is not refused."""
+    labels = table.columns[label]
+    others = (column for column in table.columns if column is not labels)
+    if copies := [c.name for c in others if repeats_label(c.values, labels.values)]:
+        state.notes.append(f"X holds a copy of the label, {listed(copies)}; drop it from X.")
 
 
 def _with_copies_of_label(
@@ -140,6 +154,7 @@ def read_file(path: Path, state: ReadState) -> tuple[FileTable, str]:
     table = read_content(content, state)
     if table.python_labels is None:
         table = _without_totals(table, state)
+    table = with_label_file(table, state)
     if state.options.sheet is not None and not state.layout.sheets:
         state.notes.append("The file has no sheets to choose from.")
     if state.options.encoding is not None and state.layout.encoding is None:
@@ -153,7 +168,8 @@ def read_file(path: Path, state: ReadState) -> tuple[FileTable, str]:
     state.begin_stage(until=0.92)
     for i, column in enumerate(table.columns):
         typed = features.merge_misspellings(features.infer_type(column, table.decimal), state)
-        if typed.levels is not None and column.kind != "category":
+        may_be_classes = 0 < len(column.levels or ()) <= limits.MAX_CLASSES
+        if (typed.levels is not None or may_be_classes) and column.kind != "category":
             typed = replace(typed, as_written=column)
         table.columns[i] = typed
         state.advance(i / len(table.columns))
@@ -180,7 +196,9 @@ def _kept_rows(column: Column, kept: Bools, decimal: str) -> Column:
     if column.as_written is None:
         return replace(column, values=column.values[kept])
     again = features.infer_type(rows_of(column.as_written, kept), decimal)
-    return again if again.levels is None else rows_of(column, kept)
+    if again.levels is None:
+        return again
+    return replace(rows_of(column, kept), as_written=None)
 
 
 def _without_totals(table: FileTable, state: ReadState) -> FileTable:

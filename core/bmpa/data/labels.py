@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -37,11 +38,15 @@ def choose_label(table: FileTable, state: ReadState, excluded: Container[int] = 
     names = [column.name.casefold() for column in table.columns]
     allowed = [i for i in range(len(names)) if i not in excluded] or [len(names) - 1]
     sure = [i for name in _SURE_NAMES for i in allowed if names[i] == name]
-    if len(sure) == 1:
+    # A "Class" that is not the last column may be that of a ticket or a school.
+    if len(sure) == 1 and (names[sure[0]] != "class" or sure[0] == allowed[-1]):
         return sure[0]
     label = sure[0] if sure else _guess_label(table, allowed)
+    others = _possible_labels(table, [i for i in allowed if i != label])
+    if len(sure) == 1 and not others:
+        return label
     note = f"Took {quoted(table.columns[label].name)} as the label"
-    if others := _possible_labels(table, [i for i in allowed if i != label]):
+    if others:
         most = MOST_NAMES if len(others) <= MOST_NAMES else 5
         note += f"; {listed(others, most)} could be it too (--label)"
     state.notes.append(note + ".")
@@ -138,7 +143,7 @@ def read_classes(table: FileTable, label: int, state: ReadState) -> Column:
         state.notes.append(f"{quoted(column.name)} looks continuous; each number is a class.")
     if column.levels is None:
         _note_merged_spellings(table, label, state)
-        column = as_text(column)
+        column = _with_leading_zeros(as_text(column), column.as_written)
     names = column.levels or ()
     try:
         classes = sorted(names, key=float)
@@ -148,6 +153,17 @@ def read_classes(table: FileTable, label: int, state: ReadState) -> Column:
         state.notes.append(f"There is only one class, {quoted(classes[0])}.")
     positions = [classes.index(name) for name in names]
     return Column(column.name, look_up(positions, column.values), tuple(classes))
+
+
+def _with_leading_zeros(classes: Column, as_written: Column | None) -> Column:
+    """Return the classes with the name 007 in place of 7, if the file always writes it so."""
+    written = as_written.levels if as_written else None
+    spellings: dict[str, list[str]] = {}
+    for text in filter(str.isdecimal, written or ()):
+        spellings.setdefault(text.lstrip("0") or "0", []).append(text)
+    only_spelling = {name: texts[0] for name, texts in spellings.items() if len(texts) == 1}
+    names = (only_spelling.get(name, name) for name in classes.levels or ())
+    return replace(classes, levels=tuple(names))
 
 
 def _note_merged_spellings(table: FileTable, label: int, state: ReadState) -> None:

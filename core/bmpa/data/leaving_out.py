@@ -1,7 +1,6 @@
-"""This module finds the columns that should not be features, mostly by their values.
+"""The columns that should not be features: identifiers, the row's position, copies of the label.
 
-Counters, codes and copies of the label flatter a learner: they give the class away in this file,
-but would not in a new one.
+They flatter a learner, since they give the class away in this file but would not in a new one.
 """
 
 import re
@@ -17,10 +16,14 @@ IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.-])?(id|uuid|guid)|id[ _.-].*|unnamed:
 FEW_VALUES = 10
 _FEWEST_ROWS = 5  # fewer can fall into any pattern by chance
 _SAMPLE_ROWS = 200  # a test that fails on these is spared the rest of a long column
+_JUDGED_ROWS = 10_000  # a position shows in the first rows, and a long table stays quick
 _UNIX_TIME_IN_1990 = 6.3e8
+_POSITION = "the row's position in disguise, such as a counter, a date or a time"
+_TIME_NAME = re.compile(r"(?i)(^|[ _.-])(t|time|timestamp|date|elapsed|seconds)($|[ _.(-])")
+_DATE = re.compile(r"(\d{4}([-/.]\d\d?){2}|\d\d?[-/. ]\w{1,3}([-/. ]\d\d|[-/])\d\d)([ T].*)?")
 
 
-def reason_to_leave_out(table: FileTable, index: int) -> str:
+def reason_to_leave_out(table: FileTable, index: int, labels: Floats | None = None) -> str:
     """Return why a column can be neither a feature nor the label, or "" if it can."""
     column = table.columns[index]
     if not np.isfinite(column.values[0]) and not np.isfinite(column.values).any():
@@ -30,14 +33,13 @@ def reason_to_leave_out(table: FileTable, index: int) -> str:
     if IDENTIFIER_NAME.fullmatch(column.name) and not (np.nan_to_num(column.values) % 1).any():
         return "an identifier"
     if column.levels is not None:
-        return _reason_for_text(column, len(column.levels))
+        is_date = all(map(_DATE.fullmatch, column.levels[:_SAMPLE_ROWS]))
+        return _POSITION if is_date else _reason_for_text(column, len(column.levels))
     if len(table.columns) <= 2 or len(column.values) < _FEWEST_ROWS or table.image_shape:
         return ""
-    if _is_counter(column.values):
-        return "a counter, such as a row number or a date"
-    if _is_serial_code(column.values, leads_unnamed_table=index == 0 and not table.named):
-        return "a serial code, a date or a time"
-    return ""
+    if _is_position(column, labels):
+        return _POSITION
+    return "an identifier" if index == 0 and not table.named and _are_codes(column.values) else ""
 
 
 def repeats_label(values: Floats, labels: Floats) -> bool:
@@ -65,37 +67,45 @@ def _reason_for_text(column: Column, count: int) -> str:
     return f"more than {limits.MAX_CATEGORIES} categories" if count > limits.MAX_CATEGORIES else ""
 
 
-def _is_counter(values: Floats) -> bool:
-    """Return whether these are whole numbers that count the rows, even if shuffled or with gaps."""
-    sample = values[:_SAMPLE_ROWS]
-    if (sample > np.floor(sample)).any() or len(np.unique(sample)) < 0.9 * len(sample):
+def _is_position(column: Column, labels: Floats | None) -> bool:
+    """Return whether a column tells where a row stands, or stood before it was shuffled.
+
+    A measurement by which the table is sorted does not: its steps are uneven and its range wide.
+    """
+    rows = np.flatnonzero(np.abs(column.values[:_JUDGED_ROWS]) <= limits.MAX_MAGNITUDE)
+    if len(rows) < _FEWEST_ROWS:
         return False
-    values = values[np.isfinite(values)]
-    rows = len(values)
+    values = column.values[rows]
+    steps = np.diff(values)
+    back, forward = sorted([int((steps > 0).sum()), int((steps < 0).sum())])
+    low, high = values.min(), values.max()
+    starts_far_back = low >= 10_000 and high < 1.35 * low  # as dates and serial codes do
+    if starts_far_back and (forward >= max(FEW_VALUES, 9 * back) or low > _UNIX_TIME_IN_1990):
+        return True
+    if forward < 0.75 * len(steps):
+        return _is_shuffled_counter(values)
+    usual = np.median(steps)
+    is_even = np.mean(np.abs(steps - usual) <= abs(usual) / 4) >= 0.75
+    if not (is_even or _TIME_NAME.search(column.name)):
+        return False
+    if len(rows) < 2 * FEW_VALUES and (abs(usual) != 1 or (values % 1).any()):
+        return False  # in a few rows, only plain counting is telling
+    # A cycle such as the hour of the day is a feature, unless it starts again with each class.
+    restarts = steps * usual < 0
+    is_cycle = back > 1 and np.median(np.abs(steps[restarts])) >= 0.9 * (high - low)
+    return not is_cycle or (labels is not None and not np.diff(labels[rows])[~restarts].any())
+
+
+def _is_shuffled_counter(values: Floats) -> bool:
+    """Return whether whole numbers hardly repeat, although so many measurements would."""
+    rows, span = len(values), float(np.ptp(values)) + 1
     ties = rows - len(np.unique(values))
-    span = float(values.max()) - float(values.min()) + 1
-    if not ties and (np.mean(np.abs(np.diff(values)) == 1) >= 0.75 or span == rows >= FEW_VALUES):
-        return True
-    # So many measurements in so narrow a range would often be equal.
     expected_ties = min(rows, rows * (rows - 1) / (2 * span))
-    return expected_ties >= 15 and ties <= expected_ties / 20 and not (values % 1).any()
+    is_unlikely = expected_ties >= 15 or span == rows >= FEW_VALUES
+    return bool(is_unlikely and ties <= expected_ties / 20 and not (values % 1).any())
 
 
-def _is_serial_code(values: Floats, leads_unnamed_table: bool) -> bool:
-    """Return whether these are long numbers that start alike and rise, as dates and codes do."""
-    if not (values[:_SAMPLE_ROWS] >= 10_000).any():
-        return False
-    values = values[np.isfinite(values)]
-    low, high = float(values.min(initial=np.inf)), float(values.max(initial=0))
-    start_alike = high < 1.35 * low
-    if start_alike and low > _UNIX_TIME_IN_1990:
-        return True
-    if (values % 1).any():
-        return False
-    unrounded = values[(values >= 100_000) & (values % 100 != 0)]
-    if leads_unnamed_table and len(np.unique(unrounded)) > 0.75 * len(values):
-        return True
-    rises, falls = (int((sign * np.diff(values) > 0).sum()) for sign in (1, -1))
-    in_order = max(rises, falls) >= max(FEW_VALUES, 9 * min(rises, falls))
-    # A table may be sorted by a measurement too, but that is smaller or ranges more widely.
-    return in_order and (start_alike or 1e6 <= low <= high < 10 * low)
+def _are_codes(values: Floats) -> bool:
+    """Return whether most values are long whole numbers that differ and are not rounded."""
+    codes = values[np.isfinite(values) & (values >= 100_000)]
+    return len(np.unique(codes[(codes % 1 == 0) & (codes % 100 != 0)])) > 0.75 * len(values)

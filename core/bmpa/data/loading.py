@@ -42,6 +42,12 @@ def current_fingerprint(name: str) -> str:
     return ""
 
 
+def source_fingerprint(source: DataSource) -> str:
+    """Return the fingerprint that a source's Dataset would get now, with any file of labels."""
+    label_file = source.reading.label_file
+    return current_fingerprint(source.name) + current_fingerprint(label_file or "")
+
+
 def path_of(source: DataSource) -> Path:
     """Return the file that a source names, or raise a BmpaError that suggests a built-in set."""
     path = os.path.expanduser(source.name)

@@ -14,6 +14,7 @@ from bmpa.data.readers.table import Column, FileTable, ReadState, look_up
 from bmpa.data.wording import counted, listed, quoted
 from bmpa.errors import BmpaError
 
+BY_POSITION = "Matched the columns to the training set's by position."
 _SHORTEST_MERGED_NAME = 3  # as in training, a and A stay apart
 # Each lane and each run of a study asks, and the medians go through all the data.
 _filled_uses_by_dataset: WeakKeyDictionary[Dataset, tuple[ColumnUse, ...]] = WeakKeyDictionary()
@@ -91,7 +92,7 @@ def match_columns(
             f"but the training set has {len(unlabelled):,}"
         )
     if table.named or has_own_names(uses) or len(in_order) < len(unlabelled):
-        state.notes.append("Matched the columns to the training set's by position.")
+        state.notes.append(BY_POSITION)
     pairs = zip(table.columns, in_order, strict=True)
     return [(column, use) for column, use in pairs if use.feature_names]
 
@@ -128,9 +129,9 @@ def as_in_training(
         return Column(column.name, numbers), replace(use, missing=missing)
     text = as_text(column) if column.levels is None else column
     levels = text.levels or ()
-    known = {_spelling_key(category): i for i, category in enumerate(use.categories)}
+    known = {spelling_key(category): i for i, category in enumerate(use.categories)}
     exact = {category: i for i, category in enumerate(use.categories)}
-    indices = [exact.get(level, known.get(_spelling_key(level), np.nan)) for level in levels]
+    indices = [exact.get(level, known.get(spelling_key(level), np.nan)) for level in levels]
     unseen = [i for i, level in enumerate(levels) if np.isnan(indices[i])]
     unseen = [i for i in unseen if levels[i] not in MISSING_TEXTS]
     if unseen:
@@ -143,8 +144,10 @@ def as_in_training(
     return Column(column.name, codes, use.categories), replace(use, missing=missing)
 
 
-def _spelling_key(text: str) -> str | float:
-    """Return what two spellings of one category share, such as "Mild" and "mild.", or 01 and 1."""
+def spelling_key(text: str) -> str | float:
+    """Return what two spellings of a category share: "Mild" and "mild.", or 01, 1 and True."""
+    if text.casefold() in ("true", "false"):
+        return float(text.casefold() == "true")
     if is_number(text):
         return parse_number(text, ".")
     return features.normalise_name(text) if len(text) >= _SHORTEST_MERGED_NAME else text

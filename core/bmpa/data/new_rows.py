@@ -7,23 +7,29 @@ import numpy as np
 
 from bmpa.data import features, loading, matching
 from bmpa.data.catalogue import CATALOGUE
-from bmpa.data.dataset import DataSource, ReadOptions
+from bmpa.data.dataset import DataSource
 from bmpa.data.import_report import ColumnUse
 from bmpa.data.importing import naming_the_file, notes_on_missing, read_file
 from bmpa.data.python_data import feature_table
+from bmpa.data.read_options import ReadOptions
 from bmpa.data.readers.table import Column, FileTable, ReadState
 from bmpa.data.wording import listed, quoted
 from bmpa.errors import BmpaError, within
 from bmpa.types import Floats
 
 
-def features_of_source(source: DataSource, uses: Sequence[ColumnUse]) -> tuple[Floats, list[str]]:
+def features_of_source(
+    source: DataSource, uses: Sequence[ColumnUse], decimal: str | None
+) -> tuple[Floats, list[str]]:
     """Return the unscaled features of a file or a built-in set, and notes on how they were read.
 
-    `uses` says how training used its columns, with a `fill` for each column of numbers.
+    `uses` says how training used its columns, with a `fill` for each column of numbers, and
+    `decimal` is its decimal mark.
     """
     label_name = next((use.name for use in uses if use.role == "label"), "label")
-    state = ReadState(source.reading, label_hint=label_name, known_columns=tuple(uses))
+    state = ReadState(
+        source.reading, label_hint=label_name, known_columns=tuple(uses), known_decimal=decimal
+    )
     if source.name in CATALOGUE:
         dataset = loading.load(source)
         columns = list(map(Column, dataset.feature_names, dataset.x.T))
@@ -37,11 +43,16 @@ def features_of_source(source: DataSource, uses: Sequence[ColumnUse]) -> tuple[F
     return x, state.notes
 
 
-def features_of(X: object, uses: Sequence[ColumnUse]) -> Floats:
-    """Return the unscaled features of a DataFrame, an array or a list of rows."""
-    table = feature_table(X)
+def features_of(
+    X: object, uses: Sequence[ColumnUse], decimal: str | None
+) -> tuple[Floats, list[str]]:
+    """Return the unscaled features of a DataFrame, an array or a list of rows, and notes."""
+    table = replace(feature_table(X), decimal=decimal or ".")
+    state = ReadState(ReadOptions())
     with within("X"):
-        return _encode(table, uses, ReadState(ReadOptions()))
+        x = _encode(table, uses, state)
+    # An array can be matched in no other way, so that is no news.
+    return x, [note for note in state.notes if table.named or note != matching.BY_POSITION]
 
 
 def _without_label(table: FileTable, uses: Sequence[ColumnUse], state: ReadState) -> FileTable:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
@@ -63,6 +64,13 @@ def _as_array(given: Any) -> Any:
 def _as_frame(X: object) -> Any:
     if isinstance(X, pd.DataFrame):
         return X
+    try:
+        table = nw.from_native(X, eager_only=True, pass_through=True)
+    except nw.exceptions.DuplicateError:
+        raise BmpaError("two columns of X have the same name") from None
+    if isinstance(table, nw.DataFrame):  # of polars or Arrow, say
+        limits.check_shape(*table.shape)
+        return pd.DataFrame({name: _pandas_series(table[name]) for name in table.columns})
     array = _as_array(X)
     if array.ndim != 2:
         shape = f" of shape {array.shape}" if array.ndim else ""
@@ -70,7 +78,6 @@ def _as_frame(X: object) -> Any:
             "X must be a DataFrame, or an array with a row for each example and a column for "
             f"each feature, not {type_name(X)}{shape}"
         )
-    # Another library's DataFrame keeps the names of its columns.
     return pd.DataFrame(array, columns=getattr(X, "columns", None))
 
 
@@ -79,11 +86,24 @@ def _as_series(y: object) -> Any:
         return y.iloc[:, 0]
     if isinstance(y, pd.Series):
         return y
+    given = nw.from_native(y, eager_only=True, allow_series=True, pass_through=True)
+    if isinstance(given, nw.DataFrame) and given.shape[1] == 1:
+        given = given[given.columns[0]]
+    if isinstance(given, nw.Series):
+        return _pandas_series(given)
     array = _as_array(y)
     if array.ndim == 0 or array.shape[1:] not in ((), (1,)):
         shape = f" of shape {array.shape}" if array.ndim else ""
         raise BmpaError(f"y must have one label for each example, not be {type_name(y)}{shape}")
-    return pd.Series(array.ravel())
+    return pd.Series(array.ravel(), name=getattr(y, "name", None))
+
+
+def _pandas_series(series: nw.Series[Any]) -> Any:
+    """Convert a column without `to_pandas`, for which polars would need pyarrow."""
+    if series.dtype in (nw.Categorical, nw.Enum):
+        return pd.Series(series.to_list(), name=series.name or None, dtype="category")
+    cells = series.to_list() if series.dtype.is_nested() else series.to_numpy()
+    return pd.Series(cells, name=series.name or None)
 
 
 def _table_of(frame: Any) -> FileTable:

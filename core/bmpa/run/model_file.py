@@ -8,6 +8,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from bmpa.data import limits
 from bmpa.data.scaling import SCALINGS
 from bmpa.data.wording import counted
 from bmpa.errors import BmpaError, within
@@ -18,8 +19,15 @@ from bmpa.types import StrPath, Value
 from bmpa.validation import validate
 
 FORMAT = "bmpa-model"
-VERSION = 1
+VERSION = 2
 _TABLES = ("columns", "feature_map", "points", "weights")  # each of their rows gets a line
+_LONGEST_LISTS = {
+    "classes": limits.MAX_CLASSES,
+    "columns": 2 * limits.MAX_FEATURES,  # some are left out
+    "feature_map": limits.MAX_FEATURES,
+    "points": 5_000_000,
+    "weights": 10_000_000,  # a Fourier point has two rows
+}
 
 _Number = Annotated[float, Meta(gt=-1e308, lt=1e308, description="a finite number")]
 _Positive = Annotated[float, Meta(gt=0, lt=1e308, description="a number above 0")]
@@ -27,9 +35,11 @@ _Label = Annotated[Value, Meta(description="text, a number, true or false")]
 if TYPE_CHECKING:  # mypy cannot follow a Literal that is made from a table
     _ScalingName = str
     _KernelName = str
+    _DecimalMark = str
 else:
     _ScalingName = Literal[*SCALINGS]
     _KernelName = Literal[*KERNEL_NAMES, FOURIER]
+    _DecimalMark = Literal[".", ","]
 
 
 class ModelColumnSchema(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -70,6 +80,7 @@ class ModelSchema(Struct):
     kernel: ModelKernelSchema
     points: list[list[_Number]]
     weights: list[list[_Number]]
+    decimal: _DecimalMark | None = None  # since version 2
 
 
 def write_model(model: ModelSchema, file: Path) -> None:
@@ -93,10 +104,19 @@ def read_model(path: StrPath) -> ModelSchema:
     """Return what a model file holds, or raise a BmpaError that names the wrong field."""
     content = read_json(path, FORMAT, VERSION)
     with within(Path(path).name):
+        _check_lengths(content)
         model = validate(content, ModelSchema, "the model")
         _check_columns(model)
         _check_shapes(model)
     return model
+
+
+def _check_lengths(content: dict[str, Any]) -> None:
+    """Refuse lists that are too long, before any time goes into their entries."""
+    for name, most in _LONGEST_LISTS.items():
+        entries = content.get(name)
+        if isinstance(entries, list) and len(entries) > most:
+            raise BmpaError(f"{name} has {len(entries):,} entries, over the limit of {most:,}")
 
 
 def _check_columns(model: ModelSchema) -> None:
@@ -114,6 +134,7 @@ def _check_shapes(model: ModelSchema) -> None:
     points = len(model.points)
     if not (features and points and model.classes):
         raise BmpaError("a model needs at least one feature, one point and one class")
+    limits.check_shape(points, features)
     _check_shape("centre", model.scaling.centre, (features,), ())
     _check_shape("width", model.scaling.width, (features,), ())
     rows = model.feature_map if isinstance(model.feature_map, list) else []

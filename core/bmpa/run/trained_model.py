@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 from bmpa.data.import_report import ColumnUse
 from bmpa.data.matching import filled_uses
 from bmpa.data.scaling import Scaling
-from bmpa.errors import BmpaError, check_path
+from bmpa.errors import BmpaError, check_path, warn
 from bmpa.files import replacing
 from bmpa.learners.base import Learner
-from bmpa.learners.predictor import Predictor
+from bmpa.learners.predictor import FOURIER, Predictor
 from bmpa.run.model_file import (
     ModelColumnSchema,
     ModelKernelSchema,
@@ -25,12 +25,14 @@ from bmpa.run.model_file import (
 from bmpa.run.run import Run
 from bmpa.types import Floats, Ints, StrPath, Value
 
+HOLDS_ROWS = "The model's points are rows of the data: share it only as you would the data."
+
 
 @dataclass(frozen=True, eq=False)
 class TrainedModel:
-    """A TrainedModel encodes and scales new examples as its stream was, and predicts their labels.
+    """What a lane has learned. It predicts from raw examples, and learns no further.
 
-    It does not learn any further.
+    New examples are encoded and scaled as those of its stream were.
     """
 
     learner: str
@@ -40,15 +42,29 @@ class TrainedModel:
     columns: tuple[ColumnUse, ...] = field(repr=False)  # each column of numbers has a `fill`
     scaling: Scaling = field(repr=False)
     predictor: Predictor = field(repr=False)
+    decimal: str | None = field(default=None, repr=False)  # as in Dataset
+
+    @property
+    def holds_rows(self) -> bool:
+        """Whether its points are stored examples, and not weight vectors or frequencies."""
+        predictor = self.predictor
+        is_weight_matrix = predictor.kernel == "linear" and np.array_equal(
+            predictor.weights, np.eye(len(self.classes))
+        )
+        return len(predictor.points) > 0 and predictor.kernel != FOURIER and not is_weight_matrix
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Return a label for each row of X, which is unscaled.
 
-        A DataFrame's columns are matched by name, and those of an array by position.
+        A DataFrame's columns are matched by name, and those of an array by position. Whatever is
+        filled in or left out is reported as a BmpaWarning.
         """
         from bmpa.data.new_rows import features_of  # this imports pandas
 
-        return np.array(self.classes)[self.class_indices(features_of(X, self.columns))]
+        features, notes = features_of(X, self.columns, self.decimal)
+        for note in notes:
+            warn(note)
+        return np.array(self.classes)[self.class_indices(features)]
 
     def class_indices(self, features: Floats) -> Ints:
         """Return the index of the predicted class for rows that are encoded but not yet scaled."""
@@ -60,7 +76,11 @@ class TrainedModel:
         return indices
 
     def save(self, path: StrPath) -> None:
-        """Write the model as JSON, for `load_model` and `bmpa predict`."""
+        """Write the model as JSON, for `load_model` and `bmpa predict`.
+
+        The points of a kernel learner are rows of the training data, or blends of them, and can be
+        read from the file. Share it only with those who may see the data.
+        """
         check_path(path)
         with replacing(path) as draft:
             write_model(self.as_stored(), draft)
@@ -87,6 +107,7 @@ class TrainedModel:
             kernel=ModelKernelSchema(predictor.kernel, predictor.gamma, predictor.degree),
             points=_lists(points),
             weights=_lists(weights),
+            decimal=self.decimal,
         )
 
 
@@ -95,7 +116,27 @@ def _lists(numbers: Floats | float) -> Any:
 
 
 def load_model(path: StrPath) -> TrainedModel:
-    """Return the model that a file holds. This runs no code from the file, and compiles nothing."""
+    """Return the model that a file holds. This runs no code from the file, and compiles nothing.
+
+    Parameters
+    ----------
+    path
+        A file from `result.model.save`, `bmpa run --save-model` or the window.
+
+    Returns
+    -------
+    TrainedModel
+        It has `predict(X)` for unscaled rows, `save(path)` and `classes`.
+
+    Examples
+    --------
+    >>> from bmpa import Experiment, load_model, run_experiment
+    >>> X, y = [[40], [3], [55], [5]], ["fern", "moss", "fern", "moss"]
+    >>> [result] = run_experiment(Experiment((X, y)))
+    >>> result.model.save("plants.json")
+    >>> load_model("plants.json").predict([[4], [50]]).tolist()
+    ['moss', 'fern']
+    """
     stored = read_model(path)
     scaling = stored.scaling
     kernel = stored.kernel
@@ -117,6 +158,7 @@ def load_model(path: StrPath) -> TrainedModel:
             kernel.degree,
             np.array(stored.feature_map),
         ),
+        stored.decimal,
     )
 
 
@@ -134,6 +176,7 @@ def trained_model(run: Run, learner: Learner) -> TrainedModel | None:
         filled_uses(dataset),
         run.stream.scaling,
         predictor,
+        dataset.decimal,
     )
 
 

@@ -62,7 +62,7 @@ def read_table(
     state.record_layout(
         header=head.names is not None, names=tuple(names), first_rows=_preview(data)
     )
-    if head.width < 2 and not state.known_columns:
+    if head.width < 2 and not (state.known_columns or state.options.label_file):
         raise BmpaError("there is only one column, but features and a label are needed")
     if not data:
         raise BmpaError("there are no rows of data below the header")
@@ -72,7 +72,8 @@ def read_table(
     # Searching for two bytes is slow, so // is looked for only if there is a slash at all.
     marks = tuple(mark[0].encode() for mark in COMMENT_MARKS if mark != "//")
     irregular = (*marks, b"//") if b"/" in text else marks
-    dialect = Dialect(names, head.text_columns, separator, splitter, irregular, decimal)
+    as_text = head.text_columns | _padded_columns(data, head.width)
+    dialect = Dialect(names, as_text, separator, splitter, irregular, decimal)
     columns, lines = read_rows(text, data[0].line, dialect, state)
     _note_skipped(head.skipped + splitter.remarks, state)
     inner_names = head.names[1:-1] if head.names else []
@@ -134,18 +135,37 @@ def _choose_decimal_mark(
     """Return the decimal mark, and note what any commas in numbers were taken for."""
     cells = [(i, cell.strip()) for row in rows for i, cell in enumerate(row.cells)]
     commas = [(i, cell) for i, cell in cells if "," in cell and is_number(cell)]
-    if not commas:
+    if not commas and state.known_decimal != ",":
         return "."
     # Where only numbers like 1,234 occur, a 987 in their column says that they are thousands.
     columns = {i for i, _ in commas}
     hundreds = any(i in columns and re.fullmatch(r"-?\d{3}", cell) for i, cell in cells)
-    default = "." if separator == "," or (hundreds and separator != ";") else ","
-    decimal = decimal or decimal_mark((cell for _, cell in cells), default)
-    column, example = commas[0]
-    mark = decimal_mark((cell for i, cell in cells if i == column), decimal)
-    meaning = "decimal commas" if mark == "," else "marks between thousands"
-    state.notes.append(f"Took the commas in numbers such as {quoted(example)} for {meaning}.")
+    guess = "." if separator == "," or (hundreds and separator != ";") else ","
+    decimal = decimal or decimal_mark((cell for _, cell in cells), state.known_decimal or guess)
+    state.record_layout(decimal=decimal)
+    if commas:
+        column, example = commas[0]
+        mark = decimal_mark((cell for i, cell in cells if i == column), decimal)
+        meaning = "decimal commas" if mark == "," else "marks between thousands"
+        state.notes.append(f"Took the commas in numbers such as {quoted(example)} for {meaning}.")
+    elif decimal == "," and (points := [c for _, c in cells if "." in c and is_number(c)]):
+        state.notes.append(
+            f"Took the points in numbers such as {quoted(points[0])} for marks between "
+            "thousands, since the training set has decimal commas."
+        )
     return decimal
+
+
+def _padded_columns(rows: list[TextRow], width: int) -> set[int]:
+    """Return the columns that may hold codes of one length, such as 007, whose spelling counts."""
+    padded = set()
+    for i in range(width):
+        cells = {row.cells[i].strip() for row in rows if i < len(row.cells)} - {""}
+        lengths = set(map(len, cells))
+        are_codes = len(lengths) == 1 and lengths != {1} and all(map(str.isdecimal, cells))
+        if are_codes and len(cells) <= _SAMPLE_ROWS / 2:  # many different texts are slow to read
+            padded.add(i)
+    return padded
 
 
 def _is_index(table: FileTable) -> bool:

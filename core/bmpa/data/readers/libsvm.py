@@ -28,7 +28,14 @@ def recognises(text: bytes) -> bool:
     lines = islice(filter(None, map(_uncommented, lines_from(text))), 100)
     starts = [_start_of(line) for line in lines]
     longer = [start for start in starts if len(start.split()) > 1]
-    return sum(bool(_START.match(start)) for start in longer) > len(longer) / 2
+    in_pairs = sum(bool(_START.match(start)) for start in longer) > len(longer) / 2
+    return in_pairs and not _are_clock_times("\n".join(longer))
+
+
+def _are_clock_times(text: str) -> bool:
+    """Return whether each colon is that of a time such as 07:00, in a table of another kind."""
+    all_have_minutes = len(re.findall(r":[0-5]\d(?!\d)", text)) == text.count(":")
+    return all_have_minutes and bool(re.search(r"[,;]|:0\d", text))
 
 
 def read(text: bytes, state: ReadState) -> FileTable:

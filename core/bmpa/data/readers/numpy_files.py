@@ -92,6 +92,8 @@ def _load(content: bytes, state: ReadState) -> tuple[dict[str, Array], list[str]
         else:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 for member in archive.namelist():
+                    if member == f"{saved_arrays.DESCRIPTION}.npy":
+                        saved_arrays.check_description(archive.getinfo(member).file_size)
                     with archive.open(member) as stream:
                         found[member.removesuffix(".npy")] = _load_one(stream)
                     state.advance(len(found) / len(archive.namelist()))

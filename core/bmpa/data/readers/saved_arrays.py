@@ -20,6 +20,7 @@ from bmpa.types import Value
 
 DESCRIPTION = "bmpa_data"
 VERSION = 1
+LARGEST_DESCRIPTION_BYTES = 100_000_000
 _DAMAGED = "this file of saved arrays is damaged"
 
 
@@ -29,7 +30,7 @@ class _SavedVersionSchema(Struct):
     version: int
 
 
-class _SavedColumnSchema(Struct, omit_defaults=True):
+class _SavedColumnSchema(Struct, omit_defaults=True, forbid_unknown_fields=True):
     """This schema describes one column. If it has `texts`, its values are indices into them."""
 
     name: str
@@ -37,8 +38,8 @@ class _SavedColumnSchema(Struct, omit_defaults=True):
     texts: list[str] | None = None
 
 
-class _SavedArraysSchema(_SavedVersionSchema):
-    """This schema describes the JSON text."""
+class _SavedArraysSchema(_SavedVersionSchema, forbid_unknown_fields=True):
+    """The JSON text. It has no field of free form, so it nests four levels deep at most."""
 
     named: bool
     columns: list[_SavedColumnSchema]
@@ -66,6 +67,15 @@ def to_bytes(table: FileTable) -> bytes:
     return file.getvalue()
 
 
+def check_description(size: int) -> None:
+    """Raise BmpaError if a description of `size` bytes is too large."""
+    if size > LARGEST_DESCRIPTION_BYTES:
+        raise BmpaError(
+            "the arrays' names and texts are over the limit of "
+            f"{LARGEST_DESCRIPTION_BYTES // 10**6} MB"
+        )
+
+
 def table_from(arrays: Mapping[str, NDArray[Any]], state: ReadState) -> FileTable:
     """Return the table that the arrays of such a file hold."""
     state.record_layout(format="arrays saved from Python")
@@ -74,7 +84,7 @@ def table_from(arrays: Mapping[str, NDArray[Any]], state: ReadState) -> FileTabl
         if msgspec.json.decode(text, type=_SavedVersionSchema).version > VERSION:
             raise BmpaError("these saved arrays need a newer BMPA Studio")
         described = msgspec.json.decode(text, type=_SavedArraysSchema)
-    except (msgspec.MsgspecError, UnicodeDecodeError):
+    except (msgspec.MsgspecError, UnicodeDecodeError, RecursionError):
         raise BmpaError(_DAMAGED) from None
     values = arrays.get("values", np.zeros(0))
     if values.dtype != float or not values.size or values.shape[1:] != (len(described.columns),):

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from bmpa.data.dataset import ReadOptions
 from bmpa.data.import_report import ColumnUse, FileLayout
+from bmpa.data.read_options import ReadOptions
 from bmpa.data.wording import listed, number_name, quoted
 from bmpa.errors import BmpaError
 from bmpa.types import Bools, Floats, Ints, Progress, Value
@@ -24,7 +24,7 @@ class Column:
     values: Floats  # numbers, or for text the index into `levels`; NaN where missing
     levels: tuple[str, ...] | None = None  # the distinct texts
     kind: Kind = "unknown"  # as the file declares it
-    as_written: "Column | None" = None  # for text, the column before its spellings were merged
+    as_written: "Column | None" = None  # the text before it was merged or parsed
 
     def cell(self, row: int) -> str:
         """Return the text of one cell, which is empty if the value is missing."""
@@ -66,6 +66,9 @@ class ReadState:
     content: bytes | None = None  # the file's bytes, if it is in memory and not on a disk
     label_hint: str | None = None  # for a test file, the label column of the training set
     known_columns: tuple[ColumnUse, ...] = ()  # for a file to predict, those of the model
+    known_decimal: str | None = None  # for a test file or one to predict, that of training
+    archive: bytes = b""  # the zip that the table came from, if it holds other files too
+    files: dict[str, str] = field(default_factory=dict)  # a label file's fingerprint, by its path
     layout: FileLayout = field(default_factory=FileLayout)
     notes: list[str] = field(default_factory=list)
     encoding_is_uncertain: bool = False  # it was guessed, and is neither UTF-8 nor marked

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from bmpa.data import limits
+from bmpa.data.read_options import ReadOptions
 from bmpa.data.readers.table import ReadState, pick
 from bmpa.data.wording import quoted
 from bmpa.errors import BmpaError, Cancelled
@@ -147,6 +148,7 @@ def _member(content: bytes, state: ReadState) -> bytes:
         raise BmpaError("the zip archive is empty")
     name = max(names, key=sizes.__getitem__)
     if len(names) > 1:
+        state.archive = content
         state.record_layout(sheets=names)
         if state.options.sheet is None:
             state.notes.append(f"Read {quoted(name)}, the largest of {len(names)} files inside.")
@@ -155,6 +157,12 @@ def _member(content: bytes, state: ReadState) -> bytes:
             state.options = replace(state.options, sheet=None)
         state.record_layout(sheet=name)
     return _decompress(content, partial(_open_member, name), state, refuse_early=False)
+
+
+def read_member(archive: bytes, name: str) -> bytes:
+    """Return one file of a zip archive."""
+    state = ReadState(ReadOptions())
+    return _decompress(archive, partial(_open_member, name), state, refuse_early=False)
 
 
 def _open_member(name: str, packed: io.BytesIO) -> Any:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QFileDialog, QInputDialog
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog
 
 MARKS_LESSON = Path(__file__).parent / "fixtures" / "lesson-v2-marks.json"
 
@@ -44,6 +44,19 @@ class LessonDriver:
         """Open a menu, and choose the first entry that has this text in it."""
         menu.aboutToShow.emit()
         next(a for a in menu.actions() if text in a.text() and a.isVisible()).trigger()
+        self.app.settle()
+
+    def open_chooser(self):
+        self.app.press("Ctrl+Shift+L")
+        self.app.until(QApplication.activeModalWidget)
+        return QApplication.activeModalWidget()
+
+    def choose_lesson(self, text):
+        """Open the first lesson in the list that has this text in its title."""
+        chooser = self.open_chooser()
+        chooser.titles.setCurrentItem(chooser.titles.findItems(text, Qt.MatchFlag.MatchContains)[0])
+        QTest.keyClick(chooser.titles, Qt.Key.Key_Return)
+        self.app.window.activateWindow()
         self.app.settle()
 
     def will_save_to(self, path):

@@ -57,6 +57,7 @@ def run_application(args: argparse.Namespace) -> int:
         QTimer.singleShot(START_DELAY, precompiling.start)
     status = app.exec()
     window.sessions.close()  # After Ctrl+C the window has not been closed.
+    window.autosave.close()
     window.state.shutdown()
     wait_for_cancelled_tasks(_TIDY_UP_SECONDS)
     return status

@@ -133,11 +133,12 @@ class MainWindow(PageWindow):
         QTimer.singleShot(0, self, partial(self.documents.open_mime_data, data))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self.lessons.editor.close() and self.documents.may_discard()):
+        if not (self.lessons.may_close() and self.documents.may_discard()):
             event.ignore()
             return
         self.sessions.close(discard_unsaved=True)  # The user has just been asked.
         self.closing.emit()
+        self.autosave.close()
         self.state.shutdown()
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.setValue("theme", theme.mode)

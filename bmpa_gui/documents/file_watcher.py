@@ -1,4 +1,4 @@
-"""This module notices that an open data file has changed, and offers to reload it."""
+"""The offer to reload an open data file that has changed."""
 
 import os
 from functools import partial
@@ -18,7 +18,7 @@ _QUIET_MILLISECONDS = 300  # a program that saves a file writes to it many times
 
 
 class DataFileWatcher(QObject):
-    """The DataFileWatcher compares the data and test files with what the lanes were given.
+    """A comparison of the data and test files with what the lanes were given.
 
     While the two differ, the banner says so, and comes back whenever the user turns to another
     page. The lanes keep what was loaded, and a study of those files refuses to start.

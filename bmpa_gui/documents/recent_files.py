@@ -1,4 +1,4 @@
-"""This module remembers the files that were opened last, and lists them in a menu."""
+"""The files that were opened last."""
 
 import os
 from collections.abc import Callable
@@ -13,7 +13,7 @@ _MOST_RECENT = 10
 
 
 class RecentFiles:
-    """RecentFiles is the list behind File > Open recent. It is kept in the user's settings."""
+    """The list behind File ▸ Open recent. It is kept in the user's settings."""
 
     def __init__(self, settings: QSettings) -> None:
         self._settings = settings

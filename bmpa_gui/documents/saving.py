@@ -1,6 +1,7 @@
-"""This module saves the experiment, and shows in the window's title whether it is saved."""
+"""Saving the experiment, and the questions that come before unsaved work is lost."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -11,12 +12,13 @@ from bmpa.formats.session_file import is_unsaved_work
 from bmpa.run.experiment import Experiment
 from bmpa_gui.documents.recent_files import RecentFiles
 from bmpa_gui.widgets.basic import ask
+from bmpa_gui.widgets.modal_task import run_modally
 from bmpa_gui.widgets.page_window import PageWindow
 from bmpa_gui.widgets.save_dialog import choose_save_path
 
 
 class SaveCommands(QObject):
-    """SaveCommands carries out Save and Save as, and asks before unsaved work would be lost."""
+    """Save and Save as, and the mark of unsaved changes in the window's title."""
 
     def __init__(self, window: PageWindow, recent: RecentFiles) -> None:
         super().__init__(window)
@@ -71,12 +73,13 @@ class SaveCommands(QObject):
         playback = self._state.playback
         fingerprint = playback.frame.stream.dataset.fingerprint if playback.frame else ""
         content = experiment_file.Document(self._document.experiment, playback.step, fingerprint)
+        write = partial(experiment_file.save_document, content, path)
         try:
-            experiment_file.save_document(content, path)
+            run_modally(self._window, "Saving the experiment", write)
         except BmpaError as error:
             self._state.messages.show_error(error_message(error))
             return False
-        self._document.mark_saved(path)
+        self._document.mark_saved(path, content.experiment)
         self._recent.add(path)
         self._state.messages.show_status(f"Saved {path}")
         return True

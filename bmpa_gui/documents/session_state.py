@@ -66,7 +66,9 @@ class SessionState(QObject):
         def on_opened() -> None:
             is_whole = self._restore_around_experiment(session)
             if session.lesson and os.path.exists(session.lesson) and not session.has_unsaved_work:
-                task = Task(partial(load_lesson, session.lesson), self)
+                task = Task(
+                    partial(load_lesson, session.lesson, self._window.autosave.folder), self
+                )
                 task.done.connect(partial(self._resume_lesson, session))
                 task.done.connect(lambda _: then(is_whole))
                 self._state.tasks.start("Opening the lesson", task)

@@ -1,1 +1,1 @@
-"""This package leads a class through a lesson's pages."""
+"""Taking and writing lessons in the window."""

@@ -1,4 +1,4 @@
-"""This module draws one of the answers that a class can choose in a lesson."""
+"""The button for one of a page's choices."""
 
 from collections.abc import Mapping
 
@@ -16,7 +16,7 @@ _KEY_WIDTH, _PADDING = 26, 8
 
 
 class AnswerButton(QAbstractButton):
-    """An AnswerButton shows an answer and its key, and later a tick or a cross for the key."""
+    """A choice with its key, and later a tick or a cross in place of the key."""
 
     def __init__(self, number: int) -> None:
         super().__init__()

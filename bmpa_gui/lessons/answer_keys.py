@@ -1,4 +1,4 @@
-"""This module lets the digit keys choose an answer while a lesson asks a question."""
+"""The digit keys that pick a choice while a lesson asks for a prediction."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ from bmpa_gui.widgets.page_window import PageWindow
 
 
 class AnswerKeys:
-    """AnswerKeys takes the digits over from the commands that normally have them.
+    """Shortcuts that take the digits over from the commands that normally have them.
 
     Those must give their shortcuts up meanwhile, because Qt ignores a key that has two commands.
     """

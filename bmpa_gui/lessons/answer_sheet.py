@@ -1,63 +1,59 @@
-"""This module holds a student's answers to the open lesson, and keeps them between starts."""
+"""A student's answers to the open lesson."""
 
-from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer
-
-from bmpa.errors import BmpaError, error_message
-from bmpa.lessons.answers import (
-    Answers,
-    PageAnswer,
-    PageKey,
-    answers_path,
-    page_keys,
-    read_answers,
-    save_answers,
-)
+from bmpa.lessons.answers import Answers, PageAnswer, PageKey, matched_to, page_keys
+from bmpa.lessons.answers_file import AnswersWriter, FoundAnswers
 from bmpa.lessons.lesson import Lesson
-from bmpa_gui.state.messages import Messages
-
-_SAVE_DELAY = 700  # milliseconds after the last change, so that not every key press writes
+from bmpa_gui.state.autosave import Autosave, AutosavedFile
 
 
-class AnswerSheet(QObject):
-    """The AnswerSheet has a PageAnswer for each page, and saves them soon after each change."""
+@dataclass
+class _KeptAnswers:
+    """The answers that this window has for one file."""
 
-    def __init__(self, folder: Path, messages: Messages, parent: QObject) -> None:
-        super().__init__(parent)
-        self._folder = folder
-        self._messages = messages
-        self._title = ""
-        self._path: Path | None = None
+    file: AutosavedFile
+    writer: AnswersWriter
+    answers: Answers
+
+
+class AnswerSheet:
+    """A PageAnswer for each page of a lesson. Every change goes to the autosave."""
+
+    def __init__(self, autosave: Autosave) -> None:
+        self._autosave = autosave
+        self._lesson: Lesson | None = None
         self._keys: list[PageKey] = []
         self._answers: Answers = {}
-        self._timer = QTimer(self, singleShot=True, interval=_SAVE_DELAY)
-        self._timer.timeout.connect(self._save)
+        self._kept: _KeptAnswers | None = None  # None during a preview
+        self._kept_by_path: dict[Path, _KeptAnswers] = {}
 
-    def open(self, lesson: Lesson, is_kept: bool) -> str:
-        """Take up a lesson's earlier answers. Return why they cannot be read, or else "".
+    @property
+    def files(self) -> list[AutosavedFile]:
+        """The files of all lessons that this window has had open."""
+        return [kept.file for kept in self._kept_by_path.values()]
 
-        Unless `is_kept`, start blank and save nothing.
-        """
-        self.flush()
-        self._title = lesson.title
+    def open(self, lesson: Lesson, found: FoundAnswers | None) -> None:
+        """Take up a lesson's earlier answers. With None, start blank and save nothing."""
+        self._lesson = lesson
         self._keys = page_keys(lesson)
         self._answers = {}
-        self._path = path = answers_path(lesson, self._folder) if is_kept else None
-        if path is None or not path.exists():
-            return ""
-        try:
-            self._answers = read_answers(path)
-        except BmpaError as error:
-            aside = path.with_suffix(".unreadable")  # The next answer would overwrite it.
-            with suppress(OSError):
-                path.replace(aside)
-            reason = error_message(error)
-            return f"Your earlier answers cannot be read, and are kept in {aside}. {reason}"
-        return ""
+        self._kept = None
+        if found is None:
+            return
+        kept = self._kept_by_path.get(found.path)
+        if kept and (kept.file.is_pending or kept.writer.write_time >= found.read_time):
+            kept.answers = matched_to(lesson, kept.answers)  # They are newer than those found.
+        else:
+            file = self._autosave.file(found.path)
+            kept = _KeptAnswers(file, AnswersWriter(found), dict(found.answers))
+        self._kept = self._kept_by_path[found.path] = kept
+        self._answers = kept.answers
+        if found.earlier_title:
+            self._save()
 
     def of_page(self, index: int) -> PageAnswer:
         """Return what the student did on a page."""
@@ -68,25 +64,14 @@ class AnswerSheet(QObject):
         changed = replace(self.of_page(index), **changes)
         if changed != self.of_page(index):
             self._answers[self._keys[index]] = changed
-            self._timer.start()
+            self._save()
 
     def clear(self) -> None:
         """Forget the answers to all pages of this lesson."""
-        for key in self._keys:
-            self._answers.pop(key, None)
-        self._timer.start()
-
-    def flush(self) -> None:
-        """Save now, if there is a change that has not been saved yet."""
-        if self._timer.isActive():
-            self._timer.stop()
-            self._save()
+        for index in range(len(self._keys)):
+            self.change(index, **vars(PageAnswer()))
 
     def _save(self) -> None:
-        if self._path is None:
-            return
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            save_answers(self._answers, self._title, self._path)
-        except (BmpaError, OSError) as error:
-            self._messages.show_error(f"Your answers cannot be kept. {error_message(error)}")
+        if self._kept and self._lesson:
+            write = partial(self._kept.writer.write, self._lesson, dict(self._answers))
+            self._kept.file.save(write, "Your answers", shared=True)

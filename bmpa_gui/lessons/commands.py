@@ -1,34 +1,37 @@
-"""This module adds the Lessons menu, and keeps the strip and the marks in step with the lesson."""
+"""The Lessons menu, and the link from the open lesson to its strip and its marks."""
 
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+from bmpa.errors import BmpaError, error_message
 from bmpa.lessons.claims import ClaimResult, check_claims
 from bmpa.lessons.finding import shipped_lessons
 from bmpa.lessons.lesson import Lesson
-from bmpa.lessons.lesson_reader import read_lesson
 from bmpa_gui.lessons.answer_keys import AnswerKeys
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.lessons.editor.commands import EditorCommands
 from bmpa_gui.lessons.file_names import LESSON_FILTER
+from bmpa_gui.lessons.lesson_chooser import LessonChooser, ListedLesson, list_lessons
 from bmpa_gui.lessons.lesson_loading import load_lesson
 from bmpa_gui.lessons.mark_overlay import MarkOverlay
-from bmpa_gui.lessons.own_lessons import OwnLessons
+from bmpa_gui.lessons.own_lessons import own_lessons, remember_lesson
 from bmpa_gui.lessons.report_maker import ReportMaker
 from bmpa_gui.lessons.strip import LessonStrip
 from bmpa_gui.lessons.window_setup import StudyTab
+from bmpa_gui.state.autosave import AutosavedFile
 from bmpa_gui.state.task import Task
-from bmpa_gui.widgets.basic import ask, literal
+from bmpa_gui.widgets.basic import ask
+from bmpa_gui.widgets.modal_task import run_modally
 from bmpa_gui.widgets.page_window import PageWindow
 
 _OFFERED_SETTING = "lessons_offered"
 
 
 class LessonCommands(QObject):
-    """LessonCommands opens lessons, and has the commands for taking, writing and checking them."""
+    """The commands for opening, taking, writing and checking lessons."""
 
     def __init__(
         self,
@@ -55,7 +58,7 @@ class LessonCommands(QObject):
         self._state.document.opened.connect(self._cancel_opening)
         self.strip.report_requested.connect(self._report_maker.ask_and_save)
         self.editor.changed.connect(self._show_marks)
-        self.editor.saved.connect(self._own_lessons.add)
+        self.editor.saved.connect(partial(remember_lesson, window.settings))
         controller.changed.connect(self._refresh)
         controller.started.connect(self._remember_own_lesson)
         controller.turned.connect(self._on_turned)
@@ -68,7 +71,7 @@ class LessonCommands(QObject):
         self._cancel_opening()
         self._window.settings.setValue(_OFFERED_SETTING, True)
         start = partial(self.controller.start, page_index=page_index, at_recap=at_recap)
-        self._opening = Task(partial(load_lesson, name_or_path), self)
+        self._opening = Task(partial(load_lesson, name_or_path, self._window.autosave.folder), self)
         self._opening.done.connect(lambda loaded: start(loaded))
         self._state.tasks.start("Opening the lesson", self._opening)
 
@@ -80,20 +83,33 @@ class LessonCommands(QObject):
             open_first = partial(self.open, next(iter(self._shipped)))
             self._window.banner.show_notice(text, "Start the first lesson", open_first)
 
+    def may_close(self) -> bool:
+        """Close the editor and write the answers. Return False if the user wants to stay."""
+        self.controller.note_changes()
+        return self.editor.close() and all(map(self._write_or_ask, self.controller.answers.files))
+
+    def _write_or_ask(self, file: AutosavedFile) -> bool:
+        while file.has_unwritten_content:
+            try:
+                run_modally(self._window, "Saving your answers", file.write_now)
+                reason = file.problem
+            except BmpaError as error:
+                reason = error_message(error)
+            if reason:
+                question = "Your latest answers cannot be saved, and will be lost if you close now."
+                detail = f"{reason}\n\nLessons ▸ Save a report can put them somewhere else."
+                answer = ask(self._window, question, detail, "Try again", "Close anyway")
+                if answer != "Try again":
+                    return answer == "Close anyway"
+        return True
+
     def _add_commands(self) -> None:
         commands = self._window.commands
-        menu = commands.menu("Lessons")
         add = partial(commands.add, "Lessons", on_every_page=True)
-        for number, (name, path) in enumerate(self._shipped.items(), 1):
-            lesson = read_lesson(path)
-            action = add(literal(f"{number}. {lesson.title}"), partial(self.open, name))
-            action.setToolTip(lesson.summary)
-        menu.setToolTipsVisible(True)
-        self._own_lessons = OwnLessons(self._window.settings, menu, menu.addSeparator(), self.open)
-        add("Open a lesson file…", self._choose_file)
+        add("Choose a lesson…", self._choose, "Ctrl+Shift+L")
         commands.separate("Lessons")
         self._need_a_lesson = [
-            add("Reset this page", self.controller.reset_page, "Backspace"),
+            add("Reset this page", self.controller.reset_page, "Backspace", in_menu=False),
             add("Save a report…", self._report_maker.ask_and_save),
             add("Clear my answers…", self._clear_answers),
             add("Leave the lesson", self.controller.leave, "Ctrl+L"),
@@ -101,7 +117,6 @@ class LessonCommands(QObject):
         commands.separate("Lessons")
         add("Add this view as a page", self.editor.add_view, "Ctrl+Shift+A")
         self._need_a_lesson.append(add("Edit this lesson", self.editor.edit_open_lesson))
-        self.editor.drafts.add_menu("Lessons")
         self._need_a_file = [
             add("Read the file again", self._read_again),
             add("Check its claims", self._check_claims),
@@ -173,12 +188,33 @@ class LessonCommands(QObject):
     def _remember_own_lesson(self) -> None:
         lesson = self.controller.lesson
         if lesson and not self.controller.is_preview and lesson.path not in self._shipped.values():
-            self._own_lessons.add(lesson)
+            remember_lesson(self._window.settings, lesson)
 
     def _cancel_opening(self) -> None:
         if self._opening:
             self._opening.cancel()
             self._opening = None
+
+    def _choose(self) -> None:
+        own, folder = own_lessons(self._window.settings), self._window.autosave.folder
+        task = Task(lambda _: list_lessons(own, folder), self)
+        task.done.connect(self._show_chooser)
+        self._state.tasks.start("Listing the lessons", task)
+
+    def _show_chooser(self, lessons: list[ListedLesson]) -> None:
+        if QApplication.activeModalWidget():
+            return  # The key was pressed twice.
+        lesson = self.controller.lesson
+        chooser = LessonChooser(lessons, lesson.path if lesson else None, self._window)
+        chooser.chosen.connect(self._open_listed)
+        chooser.file_requested.connect(self._choose_file)
+        chooser.open()
+
+    def _open_listed(self, listed: ListedLesson) -> None:
+        if listed.is_draft:
+            self.editor.drafts.resume(listed.path)
+        else:
+            self.open(str(listed.path))
 
     def _choose_file(self) -> None:
         path, _ = QFileDialog.getOpenFileName(self._window, "Open a lesson", "", LESSON_FILTER)

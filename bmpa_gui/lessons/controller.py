@@ -1,14 +1,15 @@
-"""This module leads the window through a lesson: set a page up, take a prediction, run, explain."""
+"""The course of a lesson: set a page up, take a prediction, run, explain."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from enum import Enum, auto
 
 from PySide6.QtCore import QObject, Signal
 
 from bmpa.data.dataset import Dataset
 from bmpa.errors import BmpaError
+from bmpa.lessons.answers_file import FoundAnswers
 from bmpa.lessons.lesson import Lesson, Page
 from bmpa.pictures.frames import Frame
 from bmpa.run.experiment import Experiment
@@ -18,11 +19,33 @@ from bmpa_gui.lessons.window_setup import StudyTab, show_view
 from bmpa_gui.widgets.page_window import PageWindow
 
 
+class Phase(Enum):
+    """Where the student is on a page."""
+
+    CLOSED = auto()  # There is no lesson.
+    SETTING_UP = auto()  # The page's experiment is being opened.
+    TEXT = auto()  # The page's text is shown, and its outcome, if it has one, is hidden.
+    RUNNING = auto()  # The playhead is on its way to the page's stop.
+    EXPLAINED = auto()  # The outcome is shown.
+    RECAP = auto()  # The points to remember are shown, above the last page's charts.
+
+
+# From any phase, a page can also be set up, and the lesson can be closed.
+_TRANSITIONS = {
+    Phase.CLOSED: set(),
+    Phase.SETTING_UP: {Phase.TEXT, Phase.EXPLAINED},
+    Phase.TEXT: {Phase.RUNNING, Phase.EXPLAINED, Phase.RECAP},
+    Phase.RUNNING: {Phase.TEXT, Phase.EXPLAINED},
+    Phase.EXPLAINED: {Phase.RECAP},
+    Phase.RECAP: set(),
+}
+
+
 class LessonController(QObject):
-    """The LessonController knows the open lesson's page, and sets the window up for it.
+    """The open lesson's page and Phase, for which it sets the window up.
 
     A page may have an outcome: a run, a study or an explanation. Going forward first reveals the
-    outcome, and only then turns the page. The recap follows the last page, and keeps its charts.
+    outcome, and only then turns the page. The recap follows the last page.
     """
 
     started = Signal()
@@ -39,23 +62,41 @@ class LessonController(QObject):
         self._state = window.state
         self._study_tab = study_tab
         self._may_discard = may_discard
-        self.lesson: Lesson | None = None
-        self.svgs: Mapping[str, str] = {}  # of the lesson's formulas
-        self.is_preview = False  # whether the lesson is the one in the editor
+        self._loaded: LoadedLesson | None = None
         self.page_index = 0
-        self.revealed = False  # whether the page's outcome is on screen
-        self.at_recap = False
-        answers_folder = Path(window.settings.fileName()).parent / "answers"
-        self.answers = AnswerSheet(answers_folder, self._state.messages, self)
-        self._datasets: Mapping[object, Dataset] = {}
+        self.phase = Phase.CLOSED
+        self.answers = AnswerSheet(window.autosave)
         self._view_before = self._state.view.options
         self._speed_before = self._state.playback.speed
-        self._is_setting_up = False
-        self._is_running_page = False
         self._state.document.opened.connect(self._on_experiment_opened)
         self._state.playback.frame_ready.connect(self._on_frame)
         self._state.playback.changed.connect(self._on_playback_changed)
         study_tab.when_complete(self._on_study_complete)
+
+    @property
+    def lesson(self) -> Lesson | None:
+        """The open lesson."""
+        return self._loaded.lesson if self._loaded else None
+
+    @property
+    def svgs(self) -> Mapping[str, str]:
+        """The pictures of the lesson's formulas, by their LaTeX."""
+        return self._loaded.svgs if self._loaded else {}
+
+    @property
+    def is_preview(self) -> bool:
+        """Whether the open lesson is the one in the editor."""
+        return self._loaded is not None and self._loaded.answers is None
+
+    @property
+    def at_recap(self) -> bool:
+        """Whether the recap is on screen."""
+        return self.phase is Phase.RECAP
+
+    @property
+    def revealed(self) -> bool:
+        """Whether the page has an outcome, and it is on screen."""
+        return self.phase in (Phase.EXPLAINED, Phase.RECAP) and self.page.has_outcome
 
     @property
     def page(self) -> Page:
@@ -78,7 +119,7 @@ class LessonController(QObject):
     @property
     def has_hidden_outcome(self) -> bool:
         """Whether the page has an outcome that has not been revealed yet."""
-        return self.lesson is not None and self.page.has_outcome and not self.revealed
+        return self.phase in (Phase.TEXT, Phase.RUNNING) and self.page.has_outcome
 
     @property
     def is_running(self) -> bool:
@@ -91,25 +132,17 @@ class LessonController(QObject):
         choices, picked = self.lesson.pages[index].choices, self.answers.of_page(index).prediction
         return choices.index(picked) if picked and picked in choices else None
 
-    def start(
-        self,
-        loaded: LoadedLesson,
-        page_index: int = 0,
-        at_recap: bool = False,
-        is_preview: bool = False,
-    ) -> None:
+    def start(self, loaded: LoadedLesson, page_index: int = 0, at_recap: bool = False) -> None:
         """Start a lesson at a page or its recap, unless the user keeps an unsaved drawing."""
         if not self._may_discard():
             return
         self.note_changes()
-        self.lesson, self._datasets, self.svgs = loaded
-        self.is_preview = is_preview
+        self._loaded = loaded
         last = len(loaded.lesson.pages) - 1
-        self.page_index = last if at_recap else min(page_index, last)
-        problem = self.answers.open(loaded.lesson, is_kept=not is_preview)
-        self._set_up_page(self.page_index, revealed=at_recap, at_recap=at_recap)
-        if problem:  # Setting the page up would have hidden the message.
-            self._state.messages.show_error(problem)
+        self.answers.open(loaded.lesson, loaded.answers)
+        self._set_up_page(last if at_recap else min(page_index, last), at_recap, at_recap)
+        if loaded.answers:  # Setting the page up would have hidden a message.
+            self._report_on(loaded.answers)
         self.started.emit()
 
     def leave(self) -> None:
@@ -193,12 +226,25 @@ class LessonController(QObject):
             self._state.document.edit("changes to the lesson's page", **vars(answer.experiment))
             self._state.playback.seek(answer.step)
 
+    def _enter(self, phase: Phase) -> None:
+        allowed = {self.phase, Phase.SETTING_UP, Phase.CLOSED, *_TRANSITIONS[self.phase]}
+        assert phase in allowed, f"from {self.phase} to {phase}"
+        self.phase = phase
+
+    def _report_on(self, found: FoundAnswers) -> None:
+        if found.problem:
+            self._state.messages.show_error(found.problem)
+        elif found.earlier_title:
+            self._window.banner.show_notice(
+                f"Your answers to “{found.earlier_title}” are filled in, "
+                "since this is nearly the same lesson."
+            )
+
     def _end(self) -> None:
         if self.lesson is None:
             return
-        self.answers.flush()
-        self.lesson = None
-        self._datasets = {}
+        self._loaded = None
+        self._enter(Phase.CLOSED)
         view, playback = self._state.view, self._state.playback
         playback.pause()
         playback.set_speed(self._speed_before)
@@ -233,23 +279,22 @@ class LessonController(QObject):
         self._run_page()
 
     def _run_page(self) -> None:
-        self._is_running_page = True
+        self._enter(Phase.RUNNING)
         self._state.playback.play(self.page.stop)
 
     def _is_experiment_edited(self) -> bool:
         return self._state.document.experiment != self.page_experiment
 
     def _dataset(self) -> Dataset:
-        return self._datasets[self.page.experiment.dataset_key()]
+        assert self._loaded is not None
+        return self._loaded.datasets[self.page.experiment.dataset_key()]
 
     def _set_up_page(self, index: int, revealed: bool = False, at_recap: bool = False) -> None:
         """Put the window in the page's state, whatever the user has done meanwhile."""
         self.page_index = index
         state, page = self._state, self.page
-        self.revealed = revealed and page.has_outcome
-        self.at_recap = False
+        self._enter(Phase.SETTING_UP)
         state.playback.pause()
-        self._is_setting_up = True
         try:
             state.document.open(
                 page.experiment,
@@ -258,7 +303,7 @@ class LessonController(QObject):
                 merge_key=self,  # One Undo returns from all pages to what was open before.
             )
         finally:
-            self._is_setting_up = False
+            self._enter(Phase.EXPLAINED if revealed and page.has_outcome else Phase.TEXT)
         if not state.view.options.in_lesson:
             # These are noted after opening the page, which has ended any drawing mode or round.
             self._view_before = state.view.options
@@ -274,22 +319,22 @@ class LessonController(QObject):
         self.changed.emit()
 
     def _show_recap(self) -> None:
-        self.at_recap = True
+        self._enter(Phase.RECAP)
         self._state.view.change(controls=frozenset())  # The recap needs the window's whole width.
 
     def _on_experiment_opened(self) -> None:
-        if not self._is_setting_up:
+        if self.phase is not Phase.SETTING_UP:
             self._end()
 
     def _on_playback_changed(self) -> None:
         """Make play stop where the page's run does, however it was started."""
         playback = self._state.playback
         is_before_stop = self.has_hidden_outcome and playback.step < self.page.stop
-        if not playback.playing:
-            self._is_running_page = False
-        elif is_before_stop and not self._is_running_page:
+        if self.phase is Phase.RUNNING and not playback.playing:
+            self._enter(Phase.TEXT)
+        elif self.phase is Phase.TEXT and playback.playing and is_before_stop:
             self._run_page()
-        if self.lesson is not None:
+        if self.phase not in (Phase.CLOSED, Phase.SETTING_UP):
             self.changed.emit()
 
     def _on_frame(self, frame: Frame) -> None:
@@ -301,7 +346,7 @@ class LessonController(QObject):
         has_arrived = frame.step == min(self.page.stop, len(frame.stream))
         was_cut_short = frame.stopped and any(lane.problem for lane in frame.lanes)
         if (has_arrived or was_cut_short) and not self._is_experiment_edited():
-            self.revealed = True
+            self._enter(Phase.EXPLAINED)
             self._forget_changes()
             self.changed.emit()
 
@@ -311,5 +356,6 @@ class LessonController(QObject):
             return
         with suppress(BmpaError):  # The form may have been edited into something invalid.
             in_form = replace(self._study_tab.study_in_form(), show=self.page.study.show)
-            self.revealed = in_form == self.page.study
+            if in_form == self.page.study:
+                self._enter(Phase.EXPLAINED)
         self.changed.emit()

@@ -1,4 +1,4 @@
-"""This module names the files of lessons and reports in the file dialogs."""
+"""The names of lessons and reports in the file dialogs."""
 
 import re
 from pathlib import Path

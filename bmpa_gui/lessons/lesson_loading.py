@@ -1,11 +1,13 @@
-"""This module loads all that a lesson needs. That is slow, and so is meant for a Task."""
+"""The loading of all that a lesson needs. It is slow, and so is meant for a Task."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import NamedTuple
 
 from bmpa.data.dataset import Dataset
 from bmpa.data.loading import load
 from bmpa.errors import BmpaError, within
+from bmpa.lessons.answers_file import FoundAnswers, find_answers
 from bmpa.lessons.finding import find_lesson
 from bmpa.lessons.lesson import Lesson
 from bmpa.lessons.lesson_reader import read_lesson
@@ -23,13 +25,15 @@ class LoadedLesson(NamedTuple):
     lesson: Lesson
     datasets: Mapping[object, Dataset]  # by the experiments' dataset_key
     svgs: Mapping[str, str]  # of the formulas, by their LaTeX
+    answers: FoundAnswers | None = None  # None for a preview, which keeps none
 
 
-def load_lesson(name_or_path: str, progress: Progress) -> LoadedLesson:
-    """Read a lesson's file, and prepare the lesson."""
+def load_lesson(name_or_path: str, autosave_folder: Path, progress: Progress) -> LoadedLesson:
+    """Read a lesson's file and the student's answers, and prepare the lesson."""
     lesson = read_lesson(find_lesson(name_or_path), chart_names())
     with within(lesson.path.name):
-        return prepare_lesson(lesson, progress)
+        loaded = prepare_lesson(lesson, progress)
+    return loaded._replace(answers=find_answers(lesson, autosave_folder / "answers"))
 
 
 def prepare_lesson(lesson: Lesson, progress: Progress) -> LoadedLesson:

@@ -1,4 +1,4 @@
-"""This module paints a lesson's marks over the charts: rings on examples, frames on the rest."""
+"""A lesson's marks over the charts: rings on examples, and frames on the rest."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -28,7 +28,7 @@ _LABEL_PADDING = 7
 
 
 class MarkShape(NamedTuple):
-    """A MarkShape is a ring or a frame on screen, with its label."""
+    """A ring or a frame on screen, with its label."""
 
     box: QRectF
     is_ring: bool
@@ -39,7 +39,7 @@ class MarkShape(NamedTuple):
 
 
 class MarkOverlay(QWidget):
-    """The MarkOverlay is a transparent child of the window's page that lets the mouse through."""
+    """A transparent child of the window's page that lets the mouse through."""
 
     def __init__(self, window: PageWindow) -> None:
         super().__init__(window)

@@ -1,4 +1,4 @@
-"""This module makes a student's report, by showing each page in turn and taking its picture."""
+"""The making of a student's report, by showing each page in turn and taking its picture."""
 
 from collections.abc import Mapping
 from datetime import date
@@ -32,7 +32,7 @@ _CHECKS_AT_REST = 2  # A chart may ask for another frame once it has seen the fi
 
 
 class ReportMaker(QObject):
-    """The ReportMaker blocks the window with a progress dialog, and afterwards puts it back."""
+    """The command that saves a report. It blocks the window meanwhile, and then puts it back."""
 
     def __init__(self, window: PageWindow, controller: LessonController) -> None:
         super().__init__(window)

@@ -1,4 +1,4 @@
-"""This module lays out and paints a lesson's markup: bold, italics and formulas.
+"""The layout and painting of a lesson's markup: bold, italics and formulas.
 
 The text is put into the document span by span, and never as HTML.
 """
@@ -38,7 +38,7 @@ _LARGEST_FORMULA = 2000  # pixels in each direction
 
 
 class RichText:
-    """A RichText is markup laid out in one font and colour. With `bullets`, it is a list."""
+    """Markup laid out in one font and colour. With `bullets`, it is a list."""
 
     def __init__(
         self,
@@ -135,7 +135,7 @@ def _padding(
 
 
 class RichLabel(QWidget):
-    """A RichLabel shows markup that wraps, as a QLabel does plain text."""
+    """A label of markup, which wraps as a QLabel's plain text does."""
 
     def __init__(self, type_size: float = 1.0) -> None:
         super().__init__()

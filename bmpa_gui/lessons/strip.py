@@ -1,4 +1,4 @@
-"""The lesson strip shows a page's text, answers and buttons above the charts."""
+"""The strip above the charts, with a page's text, choices and buttons."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -31,7 +31,7 @@ _SPACING = 3
 
 
 class LessonStrip(Pane):
-    """The LessonStrip is as tall as the lesson's fullest page, so that the charts never jump.
+    """A strip as tall as the lesson's fullest page, so that the charts never jump.
 
     Beside the text it shows the page's choices. A box for a written answer joins them once
     the outcome is known, and beside the recap there is the button that saves a report.

@@ -1,4 +1,4 @@
-"""This module sets the window up as a page describes it, and describes the window as a page."""
+"""Setting the window up as a page describes it, and describing the window as a page."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from bmpa_gui.widgets.page_window import PageWindow
 
 
 class StudyTab(Protocol):
-    """A StudyTab is what lessons need of the Study page, which this package may not import."""
+    """What lessons need of the Study page, which this package may not import."""
 
     @property
     def running(self) -> bool:
@@ -68,7 +68,7 @@ def capture_page(window: PageWindow, study_tab: StudyTab) -> Page:
         focus=state.selection.focus,
         start=state.playback.step,
         stop=state.playback.step,
-        speed=min(state.playback.speed, FASTEST_SPEED),
+        speed=min(max(state.playback.speed, 1), FASTEST_SPEED),
         study=study_tab.study_in_form() if tab == "Study" else None,
         sandbox=PageSandbox(sandbox, sandbox) if tab == "Sandbox" else None,
     )

@@ -1,12 +1,14 @@
 """All that a page knows of the window: its state, menus, banner and tabs."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, QSettings, Qt, Signal
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QStackedWidget, QWidget
 
 from bmpa_gui.state.app_state import AppState
+from bmpa_gui.state.autosave import Autosave
 from bmpa_gui.widgets.banner import Banner
 from bmpa_gui.widgets.basic import Button, column, row
 from bmpa_gui.widgets.menu_bar import Commands
@@ -33,6 +35,7 @@ class PageWindow(QMainWindow):
         super().__init__()
         self.settings = settings
         self.state = AppState.create(self)
+        self.autosave = Autosave(Path(settings.fileName()).parent, self.state.messages, self)
         self.commands = Commands(self)
         self.banner = Banner()
         self.page = ""  # the name of the page on screen

@@ -1,3 +1,4 @@
+import json
 import shutil
 from dataclasses import replace
 
@@ -9,6 +10,8 @@ from bmpa.lessons.finding import find_lesson
 from bmpa.lessons.lesson import Mark
 from bmpa.lessons.lesson_reader import read_lesson
 from bmpa.pictures.data_map import Box
+from bmpa.run.experiment import Lane
+from bmpa_gui.lessons.editor.draft_keeper import abandoned_drafts
 from lesson_driver import MARKS_LESSON, LessonDriver
 
 
@@ -59,7 +62,7 @@ def test_a_lesson_is_written_saved_listed_and_edited_again(app, teacher, tmp_pat
 
     asked = teacher.will_answer(None)
     teacher.click(teacher.pane.close_editor)
-    teacher.choose(app.window.commands.menu("Lessons"), "Mine && more")
+    teacher.choose_lesson("Mine & more")
     assert teacher.pane is None and not asked and teacher.strip.words.text() == "Five slots."
     app.command("Lessons/Edit this lesson")
     teacher.type(teacher.form.title, "Tiny")
@@ -185,26 +188,83 @@ def test_an_unsaved_lesson_is_asked_about_and_can_be_kept_for_later(app, teacher
     teacher.will_answer("Keep for later")
     teacher.press("Ctrl+L")
     teacher.click(teacher.pane.close_editor)
-    teacher.choose(app.window.commands.menu("Lessons/Unsaved lessons"), "No title")
+    teacher.choose_lesson("No title (unsaved)")
     page = teacher.pane.page
     assert (page.title, page.text, page.choices) == ("", "Half a thought", ("only one",))
     teacher.will_answer("Discard")
     teacher.click(teacher.pane.close_editor)
-    assert list((tmp_path / "drafts").iterdir()) == []
+    app.until(lambda: list((tmp_path / "drafts").iterdir()) == [])
 
 
 def test_a_draft_outlasts_a_crash(app, teacher, tmp_path):
     teacher.add_page("Lost?", "No.")
     editor = app.window.lessons.editor
     app.until(lambda: any("No." in f.read_text("utf-8") for f in tmp_path.glob("drafts/l*.json")))
-    editor.drafts.announce()
-    assert not editor.drafts.banner.isVisible()  # This window is still working on it.
+    assert abandoned_drafts(tmp_path) == []  # This window is still working on it.
     (draft,) = tmp_path.glob("drafts/l*.json")
     shutil.copy(draft, draft.with_name("lesson-crashed.json"))
     teacher.will_answer("Discard")
     editor.drafts.announce()
+    app.until(editor.drafts.banner.isVisible)
     teacher.click(editor.drafts.banner.action)
     assert titles(teacher.pane.lesson) == ["Lost?"] and editor.has_unsaved_work
+
+
+def test_a_resumed_draft_has_no_choice_ticked_that_was_not(app, teacher):
+    teacher.add_page("One", "Text.")
+    teacher.type(teacher.form.choices[0], "wrong")
+    teacher.type(teacher.form.choices[1], "right")
+    before = teacher.pane.page
+    teacher.will_answer("Keep for later")
+    teacher.click(teacher.pane.close_editor)
+    teacher.choose_lesson("(unsaved)")
+    assert (teacher.pane.page.choices, teacher.pane.page.answer) == (before.choices, None)
+
+
+def test_a_draft_that_cannot_be_written_stays_in_the_editor(app, teacher, tmp_path):
+    (tmp_path / "drafts").write_text("a file in the folder's place", encoding="utf-8")
+    teacher.add_page("One", "Text.")
+    teacher.will_answer("Keep for later")
+    assert not app.window.close() and "cannot be" in app.banner_text
+    (tmp_path / "drafts").unlink()
+    assert app.window.close()
+    assert [titles(draft.content) for draft in abandoned_drafts(tmp_path)] == [["One"]]
+
+
+def test_a_view_with_a_lane_that_cannot_run_does_not_become_a_page(app, teacher):
+    app.set_lane(0, Lane("fogd"))
+    app.edit(kernel="polynomial")
+    app.command("Lessons/Add this view as a page")
+    assert teacher.pane is None
+    assert app.banner_text.startswith("This view cannot be a page. Lane 1: ")
+
+
+def test_what_is_typed_into_the_file_meanwhile_is_never_overwritten(app, teacher, tmp_path):
+    path = shutil.copy(MARKS_LESSON, tmp_path / "mine.json")
+
+    def type_into_file(**fields):
+        content = json.loads(path.read_text(encoding="utf-8"))
+        content["pages"][0] |= fields
+        path.write_text(json.dumps(content), encoding="utf-8")
+
+    teacher.begin(path)
+    app.command("Lessons/Edit this lesson")
+    app.settle()
+    teacher.type(teacher.form.title, "From the editor")
+    type_into_file(claims=[{"says": "Bold", "checks": ["rate(1) < 2"]}])
+    teacher.click(teacher.pane.save)
+    page = read_lesson(path).pages[0]
+    assert (page.title, page.claims[0].says) == ("From the editor", "Bold")
+    assert teacher.pane.page == page and teacher.pane.save.text() == "Saved"
+
+    teacher.type(teacher.form.title, "From the editor again")
+    type_into_file(title="From the file")
+    asked = teacher.will_answer("Save as…")
+    teacher.will_save_to(tmp_path / "copy.json")
+    teacher.click(teacher.pane.save)
+    assert asked == ["mine.json has been changed by another program."]
+    assert titles(read_lesson(path))[0] == "From the file"
+    assert titles(read_lesson(tmp_path / "copy.json"))[0] == "From the editor again"
 
 
 def test_no_page_widens_a_small_window_that_has_the_editor(app, teacher):

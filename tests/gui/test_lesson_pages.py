@@ -105,6 +105,19 @@ def test_the_list_goes_to_any_page_and_page_up_to_the_lesson_before(app, student
     assert student.strip.heading.title == student.controller.lesson.pages[-1].title
 
 
+def test_the_chooser_lists_each_lesson_with_its_summary_in_presenter_mode_too(app, student):
+    student.begin("gamma")
+    app.press("F5")
+    chooser = student.open_chooser()
+    assert chooser.titles.count() == len(shipped_lessons())
+    assert chooser.summary.text() == student.controller.lesson.summary
+    chooser.reject()
+    app.window.activateWindow()
+    app.until(app.window.isActiveWindow)
+    student.choose_lesson("1. ")
+    assert student.controller.lesson.path == next(iter(shipped_lessons().values()))
+
+
 def test_answers_survive_a_restart_until_they_are_cleared(app, student, settings, monkeypatch):
     student.begin()
     student.press("2", "PgDown", "PgDown")
@@ -131,6 +144,7 @@ def test_answers_survive_a_restart_until_they_are_cleared(app, student, settings
 def test_damaged_answers_are_reported_and_not_overwritten(app, student, tmp_path):
     student.begin()
     student.press("2", "Ctrl+L")
+    app.until(lambda: not student.controller.answers.files[0].is_pending)
     (file,) = (tmp_path / "answers").glob("*.json")
     file.write_text("{ my essay", encoding="utf-8")
     student.begin()

@@ -1,5 +1,6 @@
 """The window comes back as it was left, and no unsaved work is dropped without a question."""
 
+import os
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -17,8 +18,8 @@ from bmpa.study.runner import run_study
 from bmpa_gui.app.main_window import MainWindow
 from bmpa_gui.app.startup import StartupActions, what_to_open
 from bmpa_gui.documents import opening, plugin_commands, saving
-from bmpa_gui.documents.session_files import SessionFile
 from bmpa_gui.main import parse
+from bmpa_gui.state.autosave import AutosavedFile
 from bmpa_gui.study.form_values import StudyFormValues
 from bmpa_gui.widgets import save_dialog
 from driver import Driver
@@ -145,12 +146,23 @@ def test_starting_on_other_data_keeps_unsaved_work_and_offers_it(launch, file):
 
 def test_a_second_window_leaves_the_session_of_the_first_alone(launch, file):
     save_session(LEFT, file)
-    first_window = SessionFile(file)
+    first_window = AutosavedFile(file)
     assert first_window.claim()
     app = launch()
     app.edit(budget=5)
     app.until(lambda: len(list(file.parent.glob("*.json"))) == 2)
     assert (app.experiment.data.name, read_session(file)) == ("spirals", LEFT)
+
+
+@pytest.mark.parametrize("lock", ["", "4242\npython\nanother-computer\n0123456789abcdef\n\n"])
+def test_a_lock_that_nobody_touches_does_not_hide_unsaved_work(launch, file, lock):
+    save_session(Session(Document(DRAWING), BLANK), file)
+    file.with_suffix(".lock").write_text(lock, encoding="utf-8")
+    a_minute_ago = file.stat().st_mtime - 60
+    os.utime(file.with_suffix(".lock"), (a_minute_ago, a_minute_ago))
+    app = launch()
+    wait_for_data(app, "drawing")
+    assert app.experiment.data == DRAWING.data
 
 
 @pytest.mark.parametrize("flags", ["--screenshot never.png", "--quit-at-end"])

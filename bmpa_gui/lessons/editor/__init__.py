@@ -1,1 +1,1 @@
-"""This package lets a teacher write a lesson in the window."""
+"""The editor in which a teacher writes a lesson."""

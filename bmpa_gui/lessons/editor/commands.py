@@ -1,4 +1,4 @@
-"""This module opens, previews, saves and closes the lesson that a teacher is writing."""
+"""Opening, previewing, saving and closing the lesson that a teacher is writing."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -9,12 +9,13 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDockWidget, QWidget
 
 from bmpa.errors import BmpaError, error_message
-from bmpa.lessons.drafts import first_gap, with_gaps_filled, with_words_of
+from bmpa.lessons.drafts import check_page, first_gap, with_gaps_filled, with_words_of
 from bmpa.lessons.finding import shipped_lessons
 from bmpa.lessons.lesson import Lesson, Mark, Page
+from bmpa.lessons.lesson_merging import save_edited
 from bmpa.lessons.lesson_reader import why_unseen
-from bmpa.lessons.lesson_writer import save_lesson
 from bmpa.run.experiment import LARGEST_STEP, Experiment
+from bmpa_gui.charts.chart_registry import chart_names
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.lessons.editor.draft_keeper import DraftKeeper
 from bmpa_gui.lessons.editor.pane import EditorPane
@@ -23,6 +24,7 @@ from bmpa_gui.lessons.lesson_loading import prepare_lesson
 from bmpa_gui.lessons.window_setup import StudyTab, capture_page, show_view
 from bmpa_gui.state.task import Task
 from bmpa_gui.widgets.basic import ask
+from bmpa_gui.widgets.modal_task import run_modally
 from bmpa_gui.widgets.page_window import PageWindow
 from bmpa_gui.widgets.save_dialog import choose_save_path
 
@@ -30,7 +32,7 @@ _EMPTY_LESSON = Lesson("", "", (), Path())
 
 
 class EditorCommands(QObject):
-    """EditorCommands connect the editor's pane to the window and to the lesson's file.
+    """The link from the editor's pane to the window and to the lesson's file.
 
     Until the lesson is saved, each edit also goes to a draft among the user's settings.
     """
@@ -53,7 +55,7 @@ class EditorCommands(QObject):
         self._may_discard = may_discard
         self.pane: EditorPane | None = None  # while a lesson is being written
         self._dock: QDockWidget | None = None
-        self._path: Path | None = None  # the file that Save writes to
+        self._in_file: Lesson | None = None  # as last read from the file that Save writes to
         self._saved_lesson = _EMPTY_LESSON
         self._shown_experiment: Experiment | None = None  # the page's, as the window opened it
         self._shown_start = 0
@@ -102,7 +104,7 @@ class EditorCommands(QObject):
             index = controller.page_index
             controller.leave()
             is_shipped = lesson.path in shipped_lessons().values()
-            self._open(lesson, None if is_shipped else lesson.path, saved=lesson, page_index=index)
+            self._open(lesson, None if is_shipped else lesson, saved=lesson, page_index=index)
             self._show_page()
 
     def close(self) -> bool:
@@ -129,7 +131,7 @@ class EditorCommands(QObject):
             self._controller.leave()  # The editor is hidden while a lesson is on screen.
             pane.show_gap(gap)
             return False
-        path = self._path
+        path = self._in_file.path if self._in_file else None
         if path is None or ask_where:
             suggestion = str(path or suggested_path(pane.lesson.title, ".json"))
             filters = {LESSON_FILTER: ".json"}
@@ -137,26 +139,34 @@ class EditorCommands(QObject):
             if not chosen:
                 return False
             path = Path(chosen)
+        write = partial(save_edited, pane.lesson, path, self._in_file, chart_names())
         try:
-            save_lesson(pane.lesson, path)
+            saved = run_modally(self._window, "Saving the lesson", write)
         except BmpaError as error:
-            self._state.messages.show_error(error_message(error))
+            self._state.messages.show_error(f"The lesson was not saved. {error_message(error)}")
             return False
-        self._path = path
+        if saved.conflict:
+            question = f"{path.name} has been changed by another program."
+            detail = f"{saved.conflict}\n\nSave your version under another name, to keep both."
+            return bool(ask(self._window, question, detail, "Save as…")) and self.save(True)
+        self._in_file = saved.lesson
+        if saved.was_merged:
+            pane.show_lesson(saved.lesson, min(pane.pages.currentRow(), len(saved.lesson.pages)))
         self._saved_lesson = pane.lesson
         self._on_edited()
-        self.saved.emit(replace(pane.lesson, path=path))
-        self._state.messages.show_status(f"Saved {path}. It is in the Lessons menu.")
+        self.saved.emit(saved.lesson)
+        merged = ", with the changes that were made to the file" if saved.was_merged else ""
+        self._state.messages.show_status(f"Saved {path}{merged}.")
         return True
 
     # The pane
 
     def _open(
-        self, lesson: Lesson, path: Path | None, saved: Lesson, page_index: int = 0
+        self, lesson: Lesson, in_file: Lesson | None, saved: Lesson, page_index: int = 0
     ) -> EditorPane:
         """Show the editor. The lesson counts as unsaved whenever it differs from `saved`."""
         self.pane = pane = EditorPane(self._state, lesson)
-        self._path = path
+        self._in_file = in_file
         self._saved_lesson = saved
         pane.show_lesson(lesson, page_index)
         pane.edited.connect(self._on_edited)
@@ -187,7 +197,7 @@ class EditorCommands(QObject):
 
     def _on_edited(self) -> None:
         assert self.pane is not None
-        is_saved = self._path is not None and not self.has_unsaved_work
+        is_saved = self._in_file is not None and not self.has_unsaved_work
         self.pane.save.setText("Saved" if is_saved else "Save")
         if self.has_unsaved_work and self.pane.lesson.pages:
             self.drafts.keep(self.pane.lesson)
@@ -203,10 +213,12 @@ class EditorCommands(QObject):
 
     def _capture(self) -> Page | None:
         try:
-            return capture_page(self._window, self._study_tab)
+            page = capture_page(self._window, self._study_tab)
+            check_page(page)
         except BmpaError as error:
-            self._state.messages.show_error(error_message(error))
+            self._state.messages.show_error(f"This view cannot be a page. {error_message(error)}")
             return None
+        return page
 
     def _leave_lesson_at(self, page: Page) -> None:
         """Leave the lesson that is being taken, if any, but keep the view just made a page."""
@@ -255,9 +267,7 @@ class EditorCommands(QObject):
     def _preview(self) -> None:
         assert self.pane is not None
         lesson, index = with_gaps_filled(self.pane.lesson), self.pane.page_index
-        start = partial(
-            self._controller.start, page_index=index or 0, at_recap=index is None, is_preview=True
-        )
+        start = partial(self._controller.start, page_index=index or 0, at_recap=index is None)
         task = Task(partial(prepare_lesson, lesson), self.pane)
         task.done.connect(lambda loaded: start(loaded))
         self._state.tasks.start("Opening the preview", task)
@@ -266,7 +276,7 @@ class EditorCommands(QObject):
         """Hide the editor during any lesson. After a preview, go to the page that was left."""
         controller = self._controller
         was_previewing = self._is_previewing
-        self._is_previewing = controller.lesson is not None and controller.is_preview
+        self._is_previewing = controller.is_preview
         if self._dock is None or self.pane is None:
             return
         if controller.lesson is not None:
@@ -291,7 +301,7 @@ class EditorCommands(QObject):
         name = f"“{lesson.title}”" if lesson.title else "that you are writing"
         question = f"The lesson {name} has unsaved changes."
         answers = ["Save", "Keep for later", "Discard"] if lesson.pages else ["Discard"]
-        detail = "What you keep for later is in Lessons ▸ Unsaved lessons." if lesson.pages else ""
+        detail = "What you keep for later is in Lessons ▸ Choose a lesson." if lesson.pages else ""
         answer = ask(self._window, question, detail, *answers)
         if answer == "Save":
             return self.save()

@@ -1,28 +1,26 @@
-"""This module writes a draft of the lesson in the editor, and offers the drafts left behind."""
+"""The draft of the lesson in the editor, and the drafts that were left behind."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import QObject, Signal
 
 from bmpa.errors import BmpaError, error_message
-from bmpa.lessons.drafts import with_gaps_reopened
+from bmpa.lessons.drafts import read_draft, save_draft
 from bmpa.lessons.lesson import Lesson
-from bmpa.lessons.lesson_reader import read_lesson
 from bmpa_gui.charts.chart_registry import chart_names
-from bmpa_gui.lessons.editor.draft_files import DraftFile, abandoned_drafts
+from bmpa_gui.state.autosave import AutosavedFile, FoundFile, find_files
+from bmpa_gui.state.task import Task
 from bmpa_gui.widgets.banner import Banner
-from bmpa_gui.widgets.basic import literal
+from bmpa_gui.widgets.modal_task import run_modally
 from bmpa_gui.widgets.page_window import PageWindow
 
-_WRITING_DELAY = 1000  # milliseconds from an edit to the writing of the draft
+_FILES = "drafts/lesson-*.json"
 
 
 class DraftKeeper(QObject):
-    """The DraftKeeper has one draft at a time, in a folder among the user's settings.
+    """The owner of one draft at a time, among the autosaved files.
 
     `close_editor` is called before an earlier draft is resumed, and returns False to refuse.
     """
@@ -34,87 +32,72 @@ class DraftKeeper(QObject):
         self._window = window
         self._messages = window.state.messages
         self._close_editor = close_editor
-        self._folder = Path(window.settings.fileName()).parent / "drafts"
-        self._file = DraftFile.new_in(self._folder)
-        self._unsaved: Lesson | None = None
+        self._file: AutosavedFile | None = None
         self.banner = Banner()  # The window's own is hidden whenever something is opened.
         window.add_strip(self.banner)
-        self._timer = QTimer(self, singleShot=True, interval=_WRITING_DELAY)
-        self._timer.timeout.connect(self._write)
 
     def keep(self, lesson: Lesson) -> None:
         """Write this state of the lesson soon. It must have a page."""
-        self._unsaved = lesson
-        if not self._timer.isActive():
-            self._timer.start()
+        self._file = self._file or self._window.autosave.new_file(_FILES)
+        self._file.save(partial(save_draft, lesson), "The draft of your lesson")
 
     def discard(self) -> None:
         """Delete the draft, because the lesson has been saved or given up."""
-        self._unsaved = None
-        self._file.remove()
+        if self._file:
+            self._file.remove()
+            self._file = None
 
     def put_aside(self) -> bool:
         """Leave the draft to be resumed later, and return whether it could be written."""
-        if not self._write():
-            return False
-        self._unsaved = None
-        self._file.release()
-        self._file = DraftFile.new_in(self._folder)
-        return True
-
-    def add_menu(self, parent_path: str) -> None:
-        """Add a submenu of the drafts that were left behind, which is hidden if there are none."""
-        commands = self._window.commands
-        menu = commands.menu(f"{parent_path}/Unsaved lessons")
-        menu.aboutToShow.connect(partial(self._fill_menu, menu))
-        commands.menu(parent_path).aboutToShow.connect(
-            lambda: menu.menuAction().setVisible(bool(abandoned_drafts(self._folder)))
-        )
+        file = self._file
+        assert file is not None
+        try:
+            run_modally(self._window, "Saving the draft", file.write_now)
+            if file.has_unwritten_content:
+                raise BmpaError(file.problem)
+            file.release()
+            self._file = None
+            run_modally(self._window, "Saving the draft", file.write_now)
+        except BmpaError as error:
+            self._messages.show_error(f"The lesson cannot be kept. {error_message(error)}")
+        return self._file is None
 
     def announce(self) -> None:
         """Offer the newest draft that was left behind, if there is one."""
-        if drafts := abandoned_drafts(self._folder):
-            text = "A lesson that you were writing is kept in Lessons ▸ Unsaved lessons."
-            self.banner.show_notice(text, "Open it", partial(self._resume, drafts[0]))
 
-    def _write(self) -> bool:
-        try:
-            if self._unsaved is not None:
-                self._file.write(self._unsaved)
-        except (BmpaError, OSError) as error:
-            reason = error_message(error)
-            self._messages.show_error(f"No draft of your lesson can be kept. {reason}")
-            return False
-        return True
+        def offer(drafts: list[FoundFile[Lesson]]) -> None:
+            if drafts:
+                text = "A lesson that you were writing is kept in Lessons ▸ Choose a lesson."
+                self.banner.show_notice(text, "Open it", partial(self.resume, drafts[0].path))
 
-    def _fill_menu(self, menu: QMenu) -> None:
-        menu.clear()
-        for path in abandoned_drafts(self._folder):
-            try:
-                title = _read_draft(path).title or "No title"
-            except BmpaError:
-                title = path.name  # Opening it will say what is wrong.
-            when = time.strftime("%d %b, %H:%M", time.localtime(path.stat().st_mtime))
-            menu.addAction(literal(f"{title}, {when}"), partial(self._resume, path))
+        folder = self._window.autosave.folder
+        task = Task(lambda _: abandoned_drafts(folder), self)
+        task.done.connect(offer)
+        task.start()
 
-    def _resume(self, path: Path) -> None:
-        file = DraftFile(path)
-        if not file.claim():
-            self._messages.show_error("That lesson is open in another window.")
+    def resume(self, path: Path) -> None:
+        """Take an earlier draft over, in place of the lesson in the editor."""
+        file = self._window.autosave.file(path)
+        if file is self._file or not self._close_editor():
             return
         try:
-            lesson = _read_draft(path)
+            lesson = run_modally(self._window, "Opening the draft", partial(_claim_and_read, file))
         except BmpaError as error:
             file.release()
             self._messages.show_error(error_message(error))
-            return
-        if not self._close_editor():
-            file.release()
             return
         self._file = file
         self.banner.hide()
         self.resumed.emit(lesson)
 
 
-def _read_draft(path: Path) -> Lesson:
-    return with_gaps_reopened(read_lesson(path, chart_names()))
+def abandoned_drafts(autosave_folder: Path) -> list[FoundFile[Lesson]]:
+    """Return the drafts that no window is working on, the newest first. This is for a Task."""
+    found = find_files(autosave_folder, _FILES, lambda path: read_draft(path, chart_names()))
+    return [draft for draft in found if not draft.is_in_use]
+
+
+def _claim_and_read(file: AutosavedFile) -> Lesson:
+    if not file.claim():
+        raise BmpaError("That lesson is open in another window.")
+    return read_draft(file.path, chart_names())

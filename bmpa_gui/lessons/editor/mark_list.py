@@ -1,4 +1,4 @@
-"""This module lets a teacher choose what a page marks."""
+"""The editor's list of a page's marks."""
 
 from dataclasses import replace
 from functools import partial
@@ -22,7 +22,7 @@ _LARGEST_TYPED_NUMBER = min(LARGEST_STEP, 2**31 - 1)  # Qt's spin boxes hold 32 
 
 
 class StillComboBox(QComboBox):
-    """A StillComboBox keeps its choice when the wheel scrolls the form around it."""
+    """A combo box that keeps its choice when the wheel scrolls the form around it."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,7 +33,7 @@ class StillComboBox(QComboBox):
 
 
 class MarkRow(QWidget):
-    """A MarkRow names a mark's subject, and edits its label, its lane and when it is shown."""
+    """A mark's subject, with fields for its label, its lane and when it is shown."""
 
     edited = Signal()
     remove_requested = Signal()
@@ -69,7 +69,7 @@ class MarkRow(QWidget):
 
 
 class MarkList(QWidget):
-    """The MarkList has a row for each mark, and a menu of all that the page could mark."""
+    """A row for each mark, and a menu of all that the page could mark."""
 
     edited = Signal()
 

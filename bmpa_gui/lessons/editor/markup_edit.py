@@ -1,4 +1,4 @@
-"""This module holds the field in which a teacher types a lesson's text."""
+"""The field in which a teacher types a lesson's text."""
 
 from collections.abc import Mapping
 
@@ -17,7 +17,7 @@ _TYPESETTING_DELAY = 300  # milliseconds after the last key press
 
 
 class MarkupEdit(QWidget):
-    """A MarkupEdit is a text box. If the text has any markup, it shows below how that will look."""
+    """A text box. If the text has any markup, it shows below how that will look."""
 
     edited = Signal()  # by the user, and not by `set_text`
 

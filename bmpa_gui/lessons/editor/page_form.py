@@ -1,4 +1,4 @@
-"""This module holds the form in which a teacher writes one page."""
+"""The form in which a teacher writes one page."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -27,7 +27,7 @@ _CONTROL_COLUMNS = 3
 
 
 class PageForm(QWidget):
-    """The PageForm edits all of a page but its experiment and view, which come from the window."""
+    """Fields for all of a page but its experiment and view, which come from the window."""
 
     edited = Signal()
 

@@ -1,4 +1,4 @@
-"""The editor's pane lists a lesson's pages beside the window's charts, above a form for one."""
+"""The editor's pane beside the charts: a list of the pages, above a form for one."""
 
 from dataclasses import replace
 
@@ -20,7 +20,7 @@ _LISTED_PAGES = 5  # More than this scroll.
 
 
 class EditorPane(Pane):
-    """The EditorPane holds the lesson that is being written. The list's last row is the recap."""
+    """The lesson that is being written, as a list of pages whose last row is the recap."""
 
     edited = Signal()
     page_chosen = Signal()  # The user has gone to another page.

@@ -1,4 +1,4 @@
-"""This module holds the fields that say where a page starts, and how far and fast it runs."""
+"""The fields that say where a page starts, and how far and fast it runs."""
 
 from dataclasses import replace
 
@@ -13,7 +13,7 @@ from bmpa_gui.widgets.basic import label
 
 
 class WholeNumberBox(QDoubleSpinBox):
-    """A WholeNumberBox holds more than 32 bits, and leaves the wheel to the form around it."""
+    """A spin box that holds more than 32 bits, and leaves the wheel to the form around it."""
 
     def __init__(self, name: str, least: int, most: float) -> None:
         super().__init__(decimals=0, minimum=least, maximum=most)
@@ -30,7 +30,7 @@ class WholeNumberBox(QDoubleSpinBox):
 
 
 class RunFields(QWidget):
-    """RunFields edit a page's start, stop and speed."""
+    """Fields for a page's start, stop and speed."""
 
     edited = Signal()
 

@@ -1,4 +1,4 @@
-"""This module reads and writes a sandbox as JSON, for lessons and sessions."""
+"""A sandbox as JSON, for lessons and sessions."""
 
 from dataclasses import replace
 from typing import Annotated, Any
@@ -15,14 +15,14 @@ def _between(low: float, high: float) -> Meta:
 
 
 class SandboxExampleSchema(Struct, forbid_unknown_fields=True):
-    """This schema describes one of a sandbox's `examples`."""
+    """One of a sandbox's `examples`."""
 
     place: Annotated[float, _between(-limits.FARTHEST_PLACE, limits.FARTHEST_PLACE)]
     weight: Annotated[float, _between(-limits.LARGEST_WEIGHT, limits.LARGEST_WEIGHT)]
 
 
 class SandboxChangesSchema(Struct, forbid_unknown_fields=True):
-    """This schema describes how one sandbox differs from the one before."""
+    """The fields in which a sandbox differs from the one before."""
 
     examples: list[SandboxExampleSchema] | UnsetType = UNSET
     gamma: Annotated[float, _between(limits.LEAST_GAMMA, limits.MOST_GAMMA)] | UnsetType = UNSET

@@ -1,1 +1,1 @@
-"""This package reads lessons (pages of text around experiments) and checks their claims."""
+"""Lessons: pages of text around experiments, with their claims and a student's answers."""

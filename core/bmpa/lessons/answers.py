@@ -1,62 +1,38 @@
-"""This module keeps a student's answers to a lesson in a file. docs/formats.md has the format."""
+"""A student's answers to a lesson, and how they follow its pages when those are edited."""
 
-import hashlib
-import json
 from collections import Counter
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher, get_close_matches
+from typing import NamedTuple
 
-from msgspec import Struct
-
-from bmpa.errors import within
-from bmpa.formats.experiment_json import experiment_from_json, experiment_to_json
-from bmpa.json_files import read_json, write_json
 from bmpa.lessons.lesson import Lesson
 from bmpa.run.experiment import Experiment, StepNumber
-from bmpa.validation import validate
 
-_FORMAT = "bmpa-answers"
-_VERSION = 1
+_LEAST_SIMILARITY = 0.8  # of a text and its corrected form, by difflib's ratio
+_COMPARED_LENGTH = 199  # characters; from 200 on, difflib disregards the common ones
+_BLANK_LINE = "\n\n"
 
 
 @dataclass(frozen=True)
 class PageAnswer:
-    """A PageAnswer is what a student did on one page."""
+    """What a student did on one page."""
 
     prediction: str = ""  # the text of the chosen answer, which outlasts a change of their order
     written: str = ""
     experiment: Experiment | None = None  # the page's experiment, if the student changed it
-    step: int = 0  # where the student left that experiment
+    step: StepNumber = 0  # where the student left that experiment
 
 
 class PageKey(NamedTuple):
-    """A PageKey tells a page by its words, so that answers stay with it when pages are moved."""
+    """The words that tell a page, so that its answer stays with it when pages are moved."""
 
     title: str
     asked: str  # its question, or its text if it has none
-    repeat: int  # how many earlier pages have the same words
+    repeat: int = 0  # how many earlier pages have the same words
 
 
 Answers = dict[PageKey, PageAnswer]
-
-
-class _PageAnswerSchema(Struct):
-    """This schema describes one of the `pages`."""
-
-    title: str
-    asked: str
-    repeat: int = 0
-    prediction: str = ""
-    written: str = ""
-    experiment: dict[str, Any] | None = None
-    step: StepNumber = 0
-
-
-class _AnswersSchema(Struct):
-    """This schema describes the top level of the file."""
-
-    pages: list[_PageAnswerSchema]
 
 
 def page_keys(lesson: Lesson) -> list[PageKey]:
@@ -70,33 +46,66 @@ def page_keys(lesson: Lesson) -> list[PageKey]:
     return keys
 
 
-def answers_path(lesson: Lesson, folder: Path) -> Path:
-    """Return the file for a lesson's answers. It goes by the title, so the lesson may be moved."""
-    return folder / f"{hashlib.sha256(lesson.title.encode()).hexdigest()[:16]}.json"
+def matched_to(lesson: Lesson, answers: Answers) -> Answers:
+    """Return the answers under the lesson's present words, allowing for small corrections.
+
+    An answer that fits no page stays under its old key, in case that page comes back.
+    """
+    keys = page_keys(lesson)
+    matched = dict(answers)
+    strays = [key for key in answers if key not in keys]
+    for old, new in _similar_pairs(strays, [key for key in keys if key not in answers]):
+        if old in matched and new not in matched:
+            matched[new] = matched.pop(old)
+    for key, page in zip(keys, lesson.pages, strict=True):
+        answer = matched.get(key)
+        if answer and answer.prediction and answer.prediction not in page.choices:
+            similar = get_close_matches(answer.prediction, page.choices, cutoff=_LEAST_SIMILARITY)
+            if len(similar) == 1:
+                matched[key] = replace(answer, prediction=similar[0])
+    return matched
 
 
-def read_answers(path: Path) -> Answers:
-    """Return the answers in a file, or raise a BmpaError."""
-    content = read_json(path, _FORMAT, _VERSION)
-    answers = {}
-    with within(path.name):
-        for page in validate(content, _AnswersSchema, "the file").pages:
-            experiment = None
-            if page.experiment is not None:
-                experiment = experiment_from_json(page.experiment, path.parent, allow_shares=True)
-            key = PageKey(page.title, page.asked, page.repeat)
-            answers[key] = PageAnswer(page.prediction, page.written, experiment, page.step)
-    return answers
+def merged_answers(before: Answers, mine: Answers, stored: Answers) -> Answers:
+    """Return the `stored` answers, with the changes that lead from `before` to `mine`."""
+    merged = dict(stored)
+    for key, new in mine.items():
+        old = before.get(key, PageAnswer())
+        answer = stored.get(key, old)
+        if new.prediction != old.prediction:
+            answer = replace(answer, prediction=new.prediction)
+        if new.written != old.written:
+            answer = replace(answer, written=_merged_text(old.written, new.written, answer.written))
+        if (new.experiment, new.step) != (old.experiment, old.step):
+            answer = replace(answer, experiment=new.experiment, step=new.step)
+        merged[key] = answer
+    return merged
 
 
-def save_answers(answers: Answers, lesson_title: str, path: Path) -> None:
-    """Write the answers, whole or not at all."""
-    pages = []
-    for key, answer in answers.items():
-        page = key._asdict() | vars(answer)
-        if answer.experiment:
-            page["experiment"] = experiment_to_json(answer.experiment, path.parent)
-        pages.append(page)
-    content = {"format": _FORMAT, "version": _VERSION, "lesson": lesson_title, "pages": pages}
-    text = json.dumps(content, indent=2, ensure_ascii=False, default=lambda number: number.item())
-    write_json(path, content, text)
+def _similar_pairs(
+    old_keys: Sequence[PageKey], new_keys: Sequence[PageKey]
+) -> list[tuple[PageKey, PageKey]]:
+    """Return the pairs of an old and a new key with nearly the same words, the best first."""
+
+    def words(key: PageKey) -> str:
+        return f"{key.title}\n{key.asked}"[:_COMPARED_LENGTH]
+
+    similarities = {}
+    for old in old_keys:
+        for new in new_keys:
+            similarity = SequenceMatcher(None, words(old), words(new)).ratio()
+            if similarity >= _LEAST_SIMILARITY:
+                similarities[old, new] = similarity
+    return sorted(similarities, key=similarities.__getitem__, reverse=True)
+
+
+def _merged_text(before: str, mine: str, stored: str) -> str:
+    """Return my text. If another window has written its own meanwhile, keep both."""
+    if stored in ("", before, mine):
+        return mine
+    # Once both are stored, my earlier text is the first or the last part.
+    if before and stored.startswith(before + _BLANK_LINE):
+        parts = [mine, stored.removeprefix(before + _BLANK_LINE)]
+    else:
+        parts = [stored.removesuffix(_BLANK_LINE + before), mine]
+    return _BLANK_LINE.join(filter(None, parts))

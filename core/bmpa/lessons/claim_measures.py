@@ -1,4 +1,4 @@
-"""This module defines what a claim can measure of a lane. docs/lessons.md lists the measures.
+"""What a claim can measure of a lane. docs/lessons.md lists the measures.
 
 Each takes a run and a step `after`. It measures either the steps from there up to the run's current
 step, or the learner as it is now.

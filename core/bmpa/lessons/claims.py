@@ -1,4 +1,4 @@
-"""This module runs a lesson's experiments, to see whether what it says really happens."""
+"""The check of a lesson's claims, by running its experiments."""
 
 import math
 import operator
@@ -28,7 +28,7 @@ _SECONDS_BETWEEN_REPORTS = 0.1  # of progress, which is also the chance to cance
 
 
 class ClaimResult(NamedTuple):
-    """A ClaimResult says whether one comparison of a claim holds, and what was measured."""
+    """Whether one comparison of a claim holds, and what was measured."""
 
     page: int  # from 1
     says: str
@@ -72,7 +72,7 @@ def _check_claims(lesson: Lesson, seed: int | None, progress: Progress) -> list[
 
 
 class _ClaimChecker:
-    """A _ClaimChecker keeps each experiment's runs, because most are measured more than once."""
+    """A checker that keeps each experiment's runs, because most are measured more than once."""
 
     def __init__(self, seed: int | None, progress: Progress) -> None:
         self._seed = seed

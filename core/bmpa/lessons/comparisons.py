@@ -1,4 +1,4 @@
-"""This module parses the comparisons of a claim, such as `rate(1) > 2 * rate(3)`.
+"""The parser of a claim's comparisons, such as `rate(1) > 2 * rate(3)`.
 
 They are never executed as code.
 """
@@ -17,7 +17,7 @@ _MEASURED = re.compile(
 
 
 class Term(NamedTuple):
-    """A Term is a factor times a measure of a lane. Without a measure it is the factor alone."""
+    """A factor times a measure of a lane, or a factor alone."""
 
     factor: float
     measure: str = ""
@@ -28,7 +28,7 @@ class Term(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    """A Comparison is a chain of terms with signs between them, such as `0.1 < rate(1) < 0.2`."""
+    """A chain of terms with signs between them, such as `0.1 < rate(1) < 0.2`."""
 
     text: str
     terms: tuple[Term, ...]

@@ -1,17 +1,21 @@
-"""This module deals with a lesson that is still being written, and so may have gaps."""
+"""Lessons that are still being written, and so may have gaps."""
 
+from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal, NamedTuple
 
+from bmpa.errors import BmpaError
 from bmpa.lessons.lesson import Lesson, Page
-from bmpa.lessons.lesson_reader import why_unseen
+from bmpa.lessons.lesson_reader import read_lesson, why_unseen
+from bmpa.lessons.lesson_writer import check_opens, save_lesson
 
 _Field = Literal["title", "text", "choices", "explanation"]
 _GAP = "…"  # stands in for missing text, so that an unfinished lesson is still a valid file
 
 
 class LessonGap(NamedTuple):
-    """A LessonGap is something that must be filled in before a lesson can be saved."""
+    """Something that must be filled in before a lesson can be saved."""
 
     page_index: int | None  # None for the lesson as a whole
     field: _Field
@@ -31,24 +35,39 @@ def first_gap(lesson: Lesson) -> LessonGap | None:
     return None
 
 
+def check_page(page: Page) -> None:
+    """Raise a BmpaError if a lesson with a page of this set-up would not open."""
+    filled = with_gaps_filled(Lesson("", "", (page,), Path()))
+    try:
+        check_opens(filled, Path(page.experiment.data.name).absolute().parent / "lesson.json")
+    except BmpaError as error:
+        raise BmpaError(str(error).removeprefix("page 1: ").removeprefix("experiment: ")) from None
+
+
+def save_draft(lesson: Lesson, path: Path) -> None:
+    """Write a lesson that has a page, whatever else it lacks."""
+    save_lesson(with_gaps_filled(lesson), path, is_draft=True)
+
+
+def read_draft(path: Path, chart_names: Collection[str]) -> Lesson:
+    """Return the lesson that `save_draft` wrote, or raise a BmpaError."""
+    return _with_gaps_reopened(read_lesson(path, chart_names, is_draft=True))
+
+
 def with_gaps_filled(lesson: Lesson) -> Lesson:
-    """Return the lesson with a stand-in for all that it lacks, to be previewed or put aside."""
+    """Return the lesson with a stand-in for each text that it lacks."""
     pages = []
     for page in lesson.pages:
         page = replace(page, title=page.title.strip() or _GAP, text=page.text.strip() or _GAP)
-        if page.choices:
-            page = replace(
-                page,
-                choices=page.choices if len(page.choices) > 1 else (*page.choices, _GAP),
-                answer=page.answer or 0,
-            )
+        if len(page.choices) == 1:
+            page = replace(page, choices=(*page.choices, _GAP))
         if page.choices or _reveals_a_sandbox(page):
             page = replace(page, explanation=page.explanation.strip() or _GAP)
         pages.append(page)
     return replace(lesson, title=lesson.title.strip() or _GAP, pages=tuple(pages))
 
 
-def with_gaps_reopened(lesson: Lesson) -> Lesson:
+def _with_gaps_reopened(lesson: Lesson) -> Lesson:
     """Return a lesson that was put aside, without the stand-ins for its missing text."""
 
     def blank(text: str) -> str:

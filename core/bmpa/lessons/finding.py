@@ -1,4 +1,4 @@
-"""This module finds lessons: those that come with the app by name, and others by path."""
+"""The lookup of lessons: built-in ones by name, and others by path."""
 
 import difflib
 import os

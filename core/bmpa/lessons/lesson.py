@@ -1,4 +1,4 @@
-"""This module defines what a lesson is made of. docs/lessons.md describes the file."""
+"""The parts of a lesson. docs/lessons.md describes the file."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -39,7 +39,7 @@ STEP_STAGES = 4  # the columns of the Step tab
 
 @dataclass(frozen=True)
 class Mark:
-    """A Mark points at an example, a chart, a stage of the Step tab, or else a whole lane.
+    """A pointer at an example, a chart, a stage of the Step tab, or else a whole lane.
 
     With a `lane`, an example or a chart is marked in that lane only. All numbers count from 0.
     """
@@ -58,7 +58,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class PageStudy:
-    """A PageStudy is the study that a page runs on the Study tab."""
+    """The study that a page runs on the Study tab."""
 
     bases: tuple[Experiment, ...]
     ranges: Mapping[str, str]  # as they are typed into the Study form
@@ -70,7 +70,7 @@ class PageStudy:
 
 @dataclass(frozen=True)
 class Claim:
-    """A Claim quotes words of a page, and lists the comparisons that make them true."""
+    """Words quoted from a page, with the comparisons that make them true."""
 
     says: str
     checks: tuple[Comparison, ...]
@@ -80,7 +80,7 @@ class Claim:
 
 @dataclass(frozen=True)
 class Page:
-    """A Page is one page of a lesson: its text, its experiment, and the steps that it plays.
+    """One page of a lesson: its text, its experiment, and the steps that it plays.
 
     The text, choices, explanation and question are markup (see markup.py). The title is plain.
     """
@@ -126,7 +126,7 @@ class Page:
 
 @dataclass(frozen=True)
 class Lesson:
-    """A Lesson is a series of pages, read from the file at `path`."""
+    """A series of pages, read from the file at `path`."""
 
     title: str
     summary: str

@@ -1,4 +1,4 @@
-"""This module reads a lesson's file. It loads no data and runs no code."""
+"""The reader of a lesson's file. It loads no data and runs no code."""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -25,7 +25,7 @@ from bmpa.lessons.lesson import (
 )
 from bmpa.lessons.markup import as_markup
 from bmpa.lessons.sandbox_pages import SANDBOX_CHARTS, PageSandbox, read_sandbox
-from bmpa.lessons.schema import ClaimSchema, LessonSchema, MarkSchema, PageSchema
+from bmpa.lessons.schema import LessonSchema, PageSchema
 from bmpa.lessons.view_json import FIRST_VIEW, view_from_json
 from bmpa.pictures.view_options import ViewOptions
 from bmpa.run.experiment import LARGEST_STEP, Experiment
@@ -36,43 +36,67 @@ FORMAT = "bmpa-lesson"
 NEWEST_VERSION = 2
 _VERSION_1_VIEW_FIELDS = ("tab", "rows", "controls", "metric", "reference", "no_change", "focus")
 _FIRST_SPEED = 500.0  # examples a second, until a page sets another
+_MOST_PAGES = 200
+_MOST_ITEMS = 100  # in each of marks, claims, checks, a study's experiments and the recap
+_LONGEST_TEXT = 20_000  # characters
+# What a changed experiment inherits is read again, though it adds nothing to the file's size.
+_MOST_EXPERIMENTS = 2000  # of all pages, claims and studies together
+_MOST_POINTS = 1_000_000  # drawn points and events, in all those experiments together
 
 
-def read_lesson(path: StrPath, chart_names: Collection[str] = BUILT_IN_CHARTS) -> Lesson:
+def read_lesson(
+    path: StrPath, chart_names: Collection[str] = BUILT_IN_CHARTS, is_draft: bool = False
+) -> Lesson:
     """Return the lesson in a file, or raise a BmpaError that names the wrong page and field.
 
-    `chart_names` are the Race charts that a page may list in its `rows`.
+    `chart_names` are the Race charts that a page may list in its `rows`. In a draft, the right
+    choice may be missing, and a lane may be one that cannot run.
     """
     content = read_json(path, FORMAT, NEWEST_VERSION)
     file = Path(path).expanduser().absolute()
     with within(file.name):
-        stored = validate(content, LessonSchema, "the lesson")
-        title = _required_text(stored.title, "title")
-        if not stored.pages:
-            raise BmpaError("pages must hold at least one page")
-        if stored.recap:
-            _need_version_2("recap", stored.version)
-        reader = _PageReader(file.parent, stored.version, chart_names)
-        pages = []
-        for number, page in enumerate(stored.pages, 1):
-            with within(f"page {number}"):
-                pages.append(reader.read(page))
+        return lesson_from_json(content, file, chart_names, is_draft)
+
+
+def lesson_from_json(
+    content: dict[str, Any], file: Path, chart_names: Collection[str], is_draft: bool
+) -> Lesson:
+    """Return the lesson that the content of `file` describes."""
+    _check_length("pages", content.get("pages"), _MOST_PAGES)
+    stored = validate(content, LessonSchema, "the lesson")
+    title = _required_text(stored.title, "title")
+    if not stored.pages:
+        raise BmpaError("pages must hold at least one page")
+    if stored.recap:
+        _need_version_2("recap", stored.version)
+        _check_length("recap", stored.recap, _MOST_ITEMS)
+    reader = _PageReader(file.parent, stored.version, chart_names, is_draft)
+    pages = []
+    for number, page in enumerate(stored.pages, 1):
+        with within(f"page {number}"):
+            pages.append(reader.read(page))
     recap = tuple(_printable(point.strip()) for point in stored.recap if point.strip())
     return Lesson(title, _printable(stored.summary.strip()), tuple(pages), file, recap)
 
 
 class _PageReader:
-    """A _PageReader reads pages in order, because each names only what differs from the last."""
+    """A reader of pages in order, because each names only what differs from the last."""
 
-    def __init__(self, folder: Path, version: int, chart_names: Collection[str]) -> None:
+    def __init__(
+        self, folder: Path, version: int, chart_names: Collection[str], is_draft: bool
+    ) -> None:
         self._folder = folder
         self._version = version
         self._chart_names = chart_names
+        self._is_draft = is_draft
         self._experiment_fields: dict[str, Any] = {}
+        self._page_experiment: Experiment | None = None
         self._view_fields = dict(FIRST_VIEW)
         self._sandbox = Sandbox()
         self._step = 0
         self._speed = _FIRST_SPEED
+        self._experiment_count = 0
+        self._point_count = 0
 
     def read(self, stored: PageSchema) -> Page:
         """Return the next page, with what it inherits filled in."""
@@ -81,11 +105,15 @@ class _PageReader:
         for name in ("question", "marks", "study"):
             if getattr(stored, name):
                 _need_version_2(name, self._version)
+        _check_length("marks", stored.marks, _MOST_ITEMS)
+        _check_length("claims", stored.claims, _MOST_ITEMS)
         if stored.experiment is not UNSET:
             self._experiment_fields |= stored.experiment
             self._step = 0
-        with within("experiment"):
-            experiment = self._experiment({})
+        if stored.experiment is not UNSET or self._page_experiment is None:
+            with within("experiment"):
+                self._page_experiment = self._experiment({})
+        experiment = self._page_experiment
         with within("view"):
             self._view_fields |= stored.view
             tab, view, focus = view_from_json(self._view_fields, self._chart_names)
@@ -94,7 +122,7 @@ class _PageReader:
                     _need_version_2(name, self._version)
             _check_view(view, focus, experiment)
         start, stop = self._read_steps(stored)
-        choices, answer = _question(stored)
+        choices, answer = _question(stored, self._is_draft)
         if choices:
             _required_text(stored.explanation, "explanation")
         claims = []
@@ -127,11 +155,9 @@ class _PageReader:
 
     def _markup(self, text: str) -> str:
         """Return a text as markup. Version 1 has none, so its text must stay as it was typed."""
-        return _printable(text if self._version >= 2 else as_markup(text))
+        return _printable(text) if self._version >= 2 else as_markup(_printable(text))
 
-    def _mark(
-        self, stored: MarkSchema, experiment: Experiment, tab: str, view: ViewOptions
-    ) -> Mark:
+    def _mark(self, stored: Any, experiment: Experiment, tab: str, view: ViewOptions) -> Mark:
         targets = [
             each for each in (stored.example, stored.chart, stored.stage) if each is not None
         ]
@@ -162,11 +188,11 @@ class _PageReader:
             raise BmpaError('a study needs "tab": "Study" in the view')
         if page.run is not UNSET:
             raise BmpaError("a page with a study runs that, and can have no run")
+        _check_length("study: experiments", page.study.experiments, _MOST_ITEMS)
         bases = []
         for number, changes in enumerate(page.study.experiments or [{}], 1):
             with within(f"study: experiment {number}"):
-                fields = {**self._experiment_fields, **changes}
-                bases.append(experiment_from_json(fields, self._folder, self._version))
+                bases.append(self._changed_experiment(changes))
         study = page.study
         return PageStudy(
             tuple(bases), study.ranges, study.repeats, study.show, study.tune, study.measure
@@ -187,10 +213,24 @@ class _PageReader:
         self._sandbox = sandbox.end
         return sandbox
 
-    def _experiment(self, changes: Mapping[str, Any]) -> Experiment:
+    def _changed_experiment(self, changes: Mapping[str, Any]) -> Experiment:
         """Return the current page's experiment, with `changes` to its fields."""
         fields = {**self._experiment_fields, **changes}
-        experiment = experiment_from_json(fields, self._folder, self._version)
+        experiment = experiment_from_json(fields, self._folder, allow_shares=self._is_draft)
+        self._experiment_count += 1
+        self._point_count += len(experiment.data.points) + len(experiment.events)
+        self._point_count += len(experiment.test.points) if experiment.test else 0
+        if self._experiment_count > _MOST_EXPERIMENTS:
+            raise BmpaError(f"a lesson may hold at most {_MOST_EXPERIMENTS:,} experiments")
+        if self._point_count > _MOST_POINTS:
+            raise BmpaError(f"a lesson may hold at most {_MOST_POINTS:,} drawn points and events")
+        return experiment
+
+    def _experiment(self, changes: Mapping[str, Any]) -> Experiment:
+        """Return a changed experiment, after checking that the window can race its lanes."""
+        experiment = self._changed_experiment(changes)
+        if self._is_draft:
+            return experiment
         if len(experiment.lanes) > MOST_LANES:
             raise BmpaError(f"lanes holds more than the {MOST_LANES} that the window shows")
         for number, lane in enumerate(experiment.lanes, 1):
@@ -210,14 +250,15 @@ class _PageReader:
                 self._speed = stored.run.speed
         return start, self._step
 
-    def _claim(self, stored: ClaimSchema) -> Claim:
+    def _claim(self, stored: Any) -> Claim:
         says = _required_text(stored.says, "says")
         if not stored.checks:
             raise BmpaError("checks must hold at least one comparison")
+        _check_length("checks", stored.checks, _MOST_ITEMS)
         with within("checks"):
             checks = tuple(parse_comparison(_printable(text)) for text in stored.checks)
         other = None
-        if stored.other is not UNSET:
+        if stored.other is not None:
             with within("other"):
                 other = self._experiment(stored.other)
         elif any(term.of_other for check in checks for term in check.terms):
@@ -251,7 +292,7 @@ def _check_view(view: ViewOptions, focus: int, experiment: Experiment) -> None:
         raise BmpaError('the metric holdout needs "holdout" or "test" in the experiment')
 
 
-def _question(page: PageSchema) -> tuple[tuple[str, ...], int | None]:
+def _question(page: PageSchema, is_draft: bool) -> tuple[tuple[str, ...], int | None]:
     """Return a page's choices and the index of the right one, or no choices and None."""
     if page.choices is UNSET and page.answer is UNSET:
         return (), None
@@ -259,10 +300,18 @@ def _question(page: PageSchema) -> tuple[tuple[str, ...], int | None]:
         raise BmpaError("choices must be a list of the possible answers")
     if not 2 <= len(page.choices) <= MOST_CHOICES:
         raise BmpaError(f"choices must hold 2 to {MOST_CHOICES}, not {len(page.choices)}")
+    choices = tuple(map(_printable, page.choices))
     if page.answer is UNSET:
+        if is_draft:
+            return choices, None
         raise BmpaError("answer is missing")
-    _check_range("answer", page.answer, 1, len(page.choices))
-    return tuple(map(_printable, page.choices)), page.answer - 1
+    _check_range("answer", page.answer, 1, len(choices))
+    return choices, page.answer - 1
+
+
+def _check_length(name: str, items: object, most: int) -> None:
+    if isinstance(items, list) and len(items) > most:
+        raise BmpaError(f"{name} may hold at most {most:,}, not {len(items):,}")
 
 
 def _check_range(name: str, number: int, low: int, high: int) -> None:
@@ -278,5 +327,7 @@ def _required_text(text: str, name: str) -> str:
 
 
 def _printable(text: str) -> str:
-    """Replace any lone surrogate, which JSON can spell but which can be neither shown nor saved."""
+    """Return a text that is not too long, without the lone surrogates that JSON can spell."""
+    if len(text) > _LONGEST_TEXT:
+        raise BmpaError(f"the text {quote_value(text)}… has over {_LONGEST_TEXT:,} characters")
     return text.encode("utf-8", "replace").decode("utf-8")

@@ -1,4 +1,4 @@
-"""This module writes a lesson's file. Each page names only what differs from the page before."""
+"""The writer of a lesson's file. Each page names only what differs from the page before."""
 
 import json
 from collections.abc import Mapping
@@ -6,27 +6,65 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from bmpa.files import replacing
+from bmpa.errors import BmpaError, within
 from bmpa.formats.experiment_json import experiment_to_json
-from bmpa.lessons.lesson import Claim, Lesson, Mark, Page, PageStudy
-from bmpa.lessons.lesson_reader import FORMAT, NEWEST_VERSION
+from bmpa.json_files import write_json
+from bmpa.learners.registry import LEARNERS
+from bmpa.learners.user.user_models import is_object
+from bmpa.lessons.lesson import BUILT_IN_CHARTS, Claim, Lesson, Mark, Page, PageStudy
+from bmpa.lessons.lesson_reader import FORMAT, NEWEST_VERSION, lesson_from_json
 from bmpa.lessons.sandbox_pages import sandbox_to_json
 from bmpa.lessons.view_json import FIRST_VIEW, view_to_json
 from bmpa.run.experiment import LARGEST_STEP
 from bmpa.types import StrPath
+from bmpa.validation import builtin
 
 _Fields = dict[str, Any]
 
 
-def save_lesson(lesson: Lesson, path: StrPath) -> None:
-    """Write a lesson in the newest version of the format, whole or not at all."""
-    content = lesson_to_json(lesson, Path(path).expanduser().absolute().parent)
-    text = json.dumps(content, indent=2, ensure_ascii=False, default=lambda number: number.item())
-    with replacing(path) as draft:
-        draft.write_text(text + "\n", encoding="utf-8", errors="replace")
+def save_lesson(lesson: Lesson, path: StrPath, is_draft: bool = False) -> Lesson:
+    """Write a lesson in the newest version, and return it as the file has it.
+
+    If the file would not open, this raises a BmpaError and writes nothing.
+    """
+    file = Path(path).expanduser().absolute()
+    content = _lesson_to_json(lesson, file.parent)
+    text = _as_text(content)
+    stored = _read_back(lesson, text, file, is_draft)
+    write_json(path, content, text)
+    return stored
 
 
-def lesson_to_json(lesson: Lesson, folder: Path) -> _Fields:
+def check_opens(lesson: Lesson, path: Path) -> None:
+    """Raise a BmpaError if the lesson, saved at `path`, would not open."""
+    _read_back(lesson, _as_text(_lesson_to_json(lesson, path.parent)), path, is_draft=False)
+
+
+def _as_text(content: _Fields) -> str:
+    return json.dumps(content, indent=2, ensure_ascii=False, default=builtin)
+
+
+def _read_back(lesson: Lesson, text: str, file: Path, is_draft: bool) -> Lesson:
+    if not is_draft:
+        for number, page in enumerate(lesson.pages, 1):
+            with within(f"page {number}"):
+                _refuse_own_code(page)
+    chart_names = {*BUILT_IN_CHARTS, *(row for page in lesson.pages for row in page.view.rows)}
+    return lesson_from_json(json.loads(text), file, chart_names, is_draft)
+
+
+def _refuse_own_code(page: Page) -> None:
+    """Refuse the lanes that this process knows, but that a student's would not."""
+    for experiment in (page.experiment, *(page.study.bases if page.study else ())):
+        for lane in experiment.lanes:
+            spec = LEARNERS.get(lane.learner)
+            if spec and (spec.plugin or is_object(spec)):
+                raise BmpaError(
+                    f"the lane {lane.learner} is your own Python code, which a lesson cannot hold"
+                )
+
+
+def _lesson_to_json(lesson: Lesson, folder: Path) -> _Fields:
     """Return the content of a lesson's file, which will be in `folder`."""
     pages = []
     experiment_before: _Fields = {}

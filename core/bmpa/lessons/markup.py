@@ -1,4 +1,4 @@
-"""This module reads the little Markdown that a lesson's text may hold: bold, italics and formulas.
+"""The little Markdown that a lesson's text may hold: bold, italics and formulas.
 
 Everything else, such as HTML, links and images, stays as it was typed.
 """
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class TextSpan(NamedTuple):
-    """A TextSpan is a stretch of text in one style, or the LaTeX of one formula."""
+    """A stretch of text in one style, or the LaTeX of one formula."""
 
     text: str
     bold: bool = False

@@ -1,4 +1,4 @@
-"""This module writes a student's report on a lesson: one HTML file that needs nothing else."""
+"""A student's report on a lesson, as one HTML file that needs nothing else."""
 
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
@@ -29,7 +29,7 @@ figcaption { font-size: 0.85em; }
 
 
 class FormulaPicture(NamedTuple):
-    """A FormulaPicture is a typeset formula, with its lengths in ems."""
+    """A typeset formula, with its lengths in ems."""
 
     svg: str
     height: float
@@ -38,7 +38,7 @@ class FormulaPicture(NamedTuple):
 
 @dataclass(frozen=True)
 class ReportPage:
-    """A ReportPage is what a report adds to one page of the lesson."""
+    """What a report adds to one page of the lesson."""
 
     answer: PageAnswer
     png: bytes  # the window's picture at the end of the page
@@ -47,7 +47,7 @@ class ReportPage:
 
 @dataclass(frozen=True)
 class LessonReport:
-    """A LessonReport is all that goes into the file."""
+    """All that goes into a report's file."""
 
     lesson: Lesson
     student: str
@@ -63,7 +63,7 @@ def save_report(report: LessonReport, path: StrPath) -> None:
 
 
 class _ReportWriter:
-    """A _ReportWriter makes the HTML. All text passes through `escape` or `_markup`."""
+    """The maker of the HTML. All text passes through `escape` or `_markup`."""
 
     def __init__(self, report: LessonReport) -> None:
         self._report = report

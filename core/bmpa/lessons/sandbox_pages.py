@@ -1,4 +1,4 @@
-"""This module reads, writes and measures the `sandbox` of a lesson's page."""
+"""The `sandbox` of a lesson's page: its JSON, and what a claim can measure of it."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -20,14 +20,14 @@ SANDBOX_CHARTS = {
 
 
 class PageSandbox(NamedTuple):
-    """A PageSandbox is the sandbox beside a page's text, and then beside its explanation."""
+    """The sandbox beside a page's text, and then beside its explanation."""
 
     start: Sandbox
     end: Sandbox
 
 
 class PageSandboxSchema(SandboxChangesSchema, forbid_unknown_fields=True):
-    """This schema describes a page's `sandbox`."""
+    """A page's `sandbox`."""
 
     then: SandboxChangesSchema | UnsetType = UNSET
 

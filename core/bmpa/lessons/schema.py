@@ -1,4 +1,4 @@
-"""This module declares the fields of a lesson's file, for msgspec to check.
+"""The fields of a lesson's file, for msgspec to check.
 
 UNSET marks a field that a page leaves out, and mostly inherits from the page before.
 """
@@ -9,11 +9,13 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from bmpa.lessons.lesson import (
     FASTEST_SPEED,
-    MarkTime,
+    Claim,
+    Mark,
     StudyViewName,
 )
 from bmpa.lessons.sandbox_pages import PageSandboxSchema
 from bmpa.run.experiment import LARGEST_STEP, StepNumber
+from bmpa.validation import schema_of
 
 _Speed = Annotated[
     float, Meta(ge=1, le=FASTEST_SPEED, description="from 1 to 1e9 examples a second")
@@ -25,19 +27,12 @@ _MarkedExample = Annotated[
 ]
 
 
-class MarkSchema(Struct, forbid_unknown_fields=True):
-    """This schema describes one of a page's `marks`."""
-
-    example: _MarkedExample = None
-    chart: str | None = None
-    stage: int | None = None
-    lane: int | None = None
-    label: str = ""
-    when: MarkTime = "always"
+_Mark: Any = schema_of(Mark, example=_MarkedExample)  # Its numbers count from 1.
+_Claim: Any = schema_of(Claim, checks=list[str], other=dict[str, Any] | None)
 
 
 class PageStudySchema(Struct, forbid_unknown_fields=True):
-    """This schema describes a page's `study`."""
+    """A page's `study`."""
 
     experiments: list[dict[str, Any]] = []  # each as its changes to the page's experiment
     ranges: dict[str, str] = {}
@@ -48,23 +43,14 @@ class PageStudySchema(Struct, forbid_unknown_fields=True):
 
 
 class RunSchema(Struct, forbid_unknown_fields=True):
-    """This schema describes a page's `run`."""
+    """A page's `run`."""
 
     to: int = LARGEST_STEP
     speed: _Speed | UnsetType = UNSET
 
 
-class ClaimSchema(Struct, forbid_unknown_fields=True):
-    """This schema describes one of a page's `claims`."""
-
-    says: str
-    checks: list[str]
-    other: dict[str, Any] | UnsetType = UNSET
-    any_seed: bool = True
-
-
 class PageSchema(Struct, forbid_unknown_fields=True):
-    """This schema describes a page. Its `experiment` and `view` are checked once merged."""
+    """A page. Its `experiment` and `view` are checked once merged with earlier pages'."""
 
     title: str
     text: str
@@ -75,15 +61,15 @@ class PageSchema(Struct, forbid_unknown_fields=True):
     choices: list[str] | UnsetType = UNSET
     answer: int | UnsetType = UNSET
     explanation: str = ""
-    claims: list[ClaimSchema] = []
+    claims: list[_Claim] = []
     question: str = ""  # since version 2, as are those below
-    marks: list[MarkSchema] = []
+    marks: list[_Mark] = []
     study: PageStudySchema | UnsetType = UNSET
     sandbox: PageSandboxSchema | UnsetType = UNSET
 
 
 class LessonSchema(Struct, forbid_unknown_fields=True, kw_only=True):
-    """This schema describes the top level of a lesson's file."""
+    """The top level of a lesson's file."""
 
     format: str
     version: int

@@ -19,15 +19,16 @@ from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import Dataset, DataSource
 from bmpa.data.loading import load
 from bmpa.errors import BmpaError, error_message
-from bmpa.files import replacing
+from bmpa.files import refuse_to_overwrite, replacing
 from bmpa.formats import experiment_file
-from bmpa.formats.experiment_file import Document
+from bmpa.formats.experiment_file import Document, stored_format
 from bmpa.formats.plugin_lanes import is_moved
+from bmpa.formats.stored_paths import NetworkShareError
 from bmpa.learners.registry import LEARNERS
 from bmpa.lessons.finding import find_lesson
 from bmpa.lessons.lesson_reader import read_lesson
 from bmpa.pictures.frames import Frame
-from bmpa.run.experiment import Experiment, is_file
+from bmpa.run.experiment import Experiment, input_files, is_file
 from bmpa.study.study_file import open_study
 from bmpa_gui.app.main_window import MainWindow
 from bmpa_gui.charts.chart_registry import chart_names
@@ -44,27 +45,52 @@ class StartupContent(NamedTuple):
     document: Document | None = None
     path: str | None = None  # the file of `document`, if it is a saved experiment
     can_be_saved: bool = True  # no file, and so no session, can hold a lane that is an object
-    study: str | None = None  # a saved study's file
+    other_file: str | None = None  # a study, or an experiment about which the window must ask
 
 
 def what_to_open(args: argparse.Namespace) -> StartupContent:
     """Work out what the arguments name, and check it as far as can be without loading data."""
     replace_pipes(args, _new_lasting_folder)
+    content = _named_content(args)
+    inputs = [args.data, *(args.plugin or ()), *_files_named_in(content)]
+    for output in (args.screenshot, args.gif):
+        refuse_to_overwrite(output, inputs)
+    return content
+
+
+def _files_named_in(content: StartupContent) -> list[str]:
+    """Return the files that will be read. A lesson or a study that is wrong is refused here."""
+    if content.lesson:
+        lesson = read_lesson(find_lesson(content.lesson), chart_names())
+        experiments = [page.experiment for page in lesson.pages]
+        experiments += [base for page in lesson.pages if page.study for base in page.study.bases]
+        return [content.lesson, *(file for each in experiments for file in input_files(each))]
+    if content.other_file and stored_format(content.other_file) == experiment_file.STUDY_FORMAT:
+        saved = open_study(content.other_file)
+        data_files = [file for base in saved.study.bases for file in input_files(base)]
+        return [*data_files, *saved.plugins.values()]
+    return content.document.files if content.document else []
+
+
+def _named_content(args: argparse.Namespace) -> StartupContent:
     if args.lesson:
-        read_lesson(find_lesson(args.lesson), chart_names())
         return StartupContent(lesson=args.lesson)
     if args.from_python:
         return _sent_from_python(args)
     if args.data is None:
         return _opening_race_with_flags(args)
-    stored_format = None if args.data in CATALOGUE else experiment_file.stored_format(args.data)
-    if stored_format == experiment_file.FORMAT:
-        document = _with_flags(experiment_file.open_document(args.data), args)
+    file_format = None if args.data in CATALOGUE else stored_format(args.data)
+    if file_format == experiment_file.FORMAT:
+        try:
+            document = _with_flags(experiment_file.open_document(args.data), args)
+        except NetworkShareError:
+            if args.quit_at_end or args.gif or args.screenshot:
+                raise  # Nobody is there to answer a question.
+            return StartupContent(other_file=args.data)
         return StartupContent(document=document, path=os.path.abspath(args.data))
-    if stored_format == experiment_file.STUDY_FORMAT:
-        open_study(args.data)
-        return StartupContent(study=args.data)
-    if stored_format:
+    if file_format == experiment_file.STUDY_FORMAT:
+        return StartupContent(other_file=args.data)
+    if file_format:
         return StartupContent(lesson=args.data)
     return StartupContent(document=_with_flags(Document(_opening_lanes_on(args.data)), args))
 
@@ -132,12 +158,12 @@ class StartupActions(QObject):
     def begin(self) -> None:
         """Open what was asked for. The other actions follow once it is open."""
         window, args = self._window, self._args
-        lesson, document, path, can_be_saved, study = self._content
+        lesson, document, path, can_be_saved, other_file = self._content
         # A picture must be of what the command line names, and must not replace the user's work.
         keeps_session = can_be_saved and not (self._is_unattended or args.screenshot)
         if keeps_session:
             window.lessons.editor.drafts.announce()
-        if keeps_session and not (lesson or document or study or args.play):
+        if keeps_session and not (lesson or document or other_file or args.play):
             window.sessions.start(restore=True, then=window.lessons.offer_on_first_launch)
             return
         if keeps_session:
@@ -147,8 +173,8 @@ class StartupActions(QObject):
             window.lessons.controller.started.connect(self._on_opened, once)
             window.lessons.open(lesson)
         elif document is None:
-            if study:
-                window.documents.open_path(study)
+            if other_file:
+                window.documents.open_path(other_file)
             self._on_opened()
         elif path is None:
             self._state.loader.open(document.experiment, then=self._on_data_loaded)

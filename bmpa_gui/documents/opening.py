@@ -105,7 +105,8 @@ class DocumentCommands(QObject):
 
         def on_read(content: Document | Literal["data", "study", "lesson"]) -> None:
             if isinstance(content, Document):
-                self.open_document(content, path)
+                if self._may_contact(content.files_on_shares(path), Path(path).name):
+                    self.open_document(content, path)
             elif content == "data":
                 self._import_data(DataSource(path))
             elif content == "study":
@@ -117,6 +118,15 @@ class DocumentCommands(QObject):
         task = Task(lambda _: _read_if_experiment(path), self)
         task.done.connect(on_read)
         self._state.tasks.start("Opening", task)
+
+    def _may_contact(self, files: list[str], name: str) -> bool:
+        """Return whether these files on network shares may be read. Ask if there are any."""
+        if not files:
+            return True
+        question = f"{name} names files on another computer. Connect to it?"
+        warning = "That computer learns your user name. Connect only to one that you trust."
+        detail = "\n".join([*files, "", warning])
+        return ask(self._window, question, detail, "Do not open", "Connect") == "Connect"
 
     def open_mime_data(self, data: QMimeData | None) -> None:
         """Open what was dropped or pasted: a file, the path of one, or a table as text."""
@@ -285,7 +295,7 @@ def _read_if_experiment(path: str) -> Document | Literal["data", "study", "lesso
         raise BmpaError(f"there is no file {path}")
     stored_format = experiment_file.stored_format(path)
     if stored_format == experiment_file.FORMAT:
-        return experiment_file.open_document(path)
+        return experiment_file.open_document(path, allow_shares=True)  # The caller asks first.
     if stored_format == experiment_file.STUDY_FORMAT:
         return "study"
     return "lesson" if stored_format else "data"

@@ -297,7 +297,7 @@ def _python_source(
         parts = []
         for item in fields(value):
             own = getattr(value, item.name)
-            default = {} if item.default is MISSING else item.default  # as Lane.params has
+            default = item.default if item.default_factory is MISSING else item.default_factory()
             if item.name in ("data", "name", "learner", "kind"):
                 parts.append(_python_source(own, names, inner))
             elif own != default or item.name in always:

@@ -52,6 +52,11 @@ class Document:
         """Every file that it names, which no output may overwrite."""
         return [*input_files(self.experiment), *self.plugins.values()]
 
+    def files_on_shares(self, path: StrPath) -> list[str]:
+        """Return those of its files that are on another network share than its own file, `path`."""
+        folder = _folder_of(path)
+        return [file for file in dict.fromkeys(self.files) if is_on_another_share(file, folder)]
+
 
 class _DocumentSchema(Struct):
     """The top level of an experiment's file."""
@@ -132,22 +137,21 @@ def open_experiment(path: StrPath) -> Experiment:
     """
     document = open_document(path, allow_shares=True)
     experiment = document.experiment
-    folder = _folder_of(path)
-    remote = [file for file in input_files(experiment) if is_on_another_share(file, folder)]
+    remote = document.files_on_shares(path)
     for file in remote:
         warn(f"{file} is on a network share, which running this experiment will contact.")
     if document.fingerprint and not remote:
         fingerprint = current_fingerprint(experiment.data.name)
         if fingerprint and fingerprint != document.fingerprint:
             warn(changed_data_note(Path(experiment.data.name).name))
-    plugins = document.plugins.items()
-    nearby = {name: file for name, file in plugins if not is_on_another_share(file, folder)}
+    nearby = {name: file for name, file in document.plugins.items() if file not in remote}
     return with_loaded_names(experiment, nearby)
 
 
 def save_document(document: Document, path: StrPath) -> None:
     """Write a document, whole or not at all. Refuse one that would not open again."""
     refuse_objects((lane.learner for lane in document.experiment.lanes), "a file")
+    refuse_to_overwrite(os.fspath(path), document.files)
     folder = _folder_of(path)
     content = document_to_json(document, folder)
     text = json_text(content)

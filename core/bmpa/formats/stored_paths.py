@@ -24,13 +24,6 @@ _SHARE = re.compile(
 class NetworkShareError(BmpaError):
     """The refusal to use a file that a stored path puts on a network share."""
 
-    def __init__(self, path: str) -> None:
-        super().__init__(
-            f"{path} is on a network share, which is not contacted unasked; "
-            "copy it beside the file that names it, or move that file to the share"
-        )
-        self.path = path
-
 
 class PathSchema(Struct):
     """A stored path. Release 0.1.0 wrote both forms."""
@@ -78,7 +71,10 @@ def path_from_json(stored: str | PathSchema, folder: Path, allow_shares: bool = 
         if not is_on_another_share(place, folder) and os.path.exists(place):
             return place
     if is_remote and not allow_shares:
-        raise NetworkShareError(named[-1])
+        raise NetworkShareError(
+            f"{named[-1]} is on a network share, which is not contacted unasked; "
+            "copy it beside the file that names it, or move that file to the share"
+        )
     return named[-1]
 
 

@@ -1,4 +1,4 @@
-"""This script times the paper's figure 4 on segment, with one worker and with two.
+"""Time the paper's figure 4 on segment, with one worker and with two.
 
     python benchmarks/study.py [--processes]
 
@@ -21,13 +21,13 @@ from bmpa.study.reproduction.protocol import FULL, RULES, paper_study
 from bmpa.study.reproduction.sets import PAPER_SETS, find_sets
 from bmpa.study.run_store import RunStore
 from bmpa.study.runner import StudyRunner
-from bmpa.study.trials import TrialPlanner
+from bmpa.study.trial_planner import TrialPlanner
 
 TARGET_SECONDS = 15
 
 
 class StudyTiming(NamedTuple):
-    """A StudyTiming measures a study from loading the data to storing the last run."""
+    """The time that a study takes, from loading the data to storing the last run."""
 
     wall_seconds: float
     cpu_seconds: float  # with that of child processes, except on Windows

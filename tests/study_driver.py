@@ -1,4 +1,4 @@
-"""These drivers work the Study page and the mistake bound's dialog as a user would."""
+"""Drivers that work the Study page and the mistake bound's dialog as a user would."""
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest

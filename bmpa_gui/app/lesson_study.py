@@ -40,7 +40,9 @@ class LessonStudyTab:
         study = self._page.form.values.study()
         ranges = {name: str(text) for name, text in study.ranges.items()}
         view = self._page.views.view
-        return PageStudy(tuple(study.bases), ranges, study.repeats, view, study.tune, study.measure)
+        return PageStudy(
+            tuple(study.bases), ranges, study.repeats, view, bool(study.tune), study.measure
+        )
 
     def when_complete(self, act: Callable[[], object]) -> None:
         self._listeners.append(act)

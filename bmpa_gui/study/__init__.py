@@ -1,1 +1,1 @@
-"""This package is the Study page, with its form and charts, and the mistake bound's dialog."""
+"""The Study page, with its form and charts, and the mistake bound's dialog."""

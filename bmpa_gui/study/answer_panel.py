@@ -1,4 +1,4 @@
-"""This module shows the sentence that a study leads with, and says when it is out of date."""
+"""The sentence that a study leads with, and a notice when it is out of date."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
@@ -12,7 +12,7 @@ _SENTENCE_SIZE = 1.2  # as a factor of the application's font
 
 
 class AnswerPanel(QWidget):
-    """The AnswerPanel stands above the results. It takes no room until there is an answer."""
+    """The answer above the results. It takes no room until there is an answer."""
 
     form_wanted_back = Signal()
 

@@ -1,4 +1,4 @@
-"""This module adds the Study page and the mistake bound to the window.
+"""The commands that add the Study page and the mistake bound to the window.
 
 Their code is imported when they are first opened, so that the window starts quickly.
 """
@@ -25,7 +25,7 @@ _BOUND = "Mistake bound…"
 
 
 class StudyCommands(QObject):
-    """StudyCommands connect the study's widgets to the window.
+    """The link between the study's widgets and the window.
 
     `open_run` opens an experiment in the lanes, when the user clicks one of a study's results.
     """

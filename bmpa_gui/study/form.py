@@ -1,4 +1,4 @@
-"""This module has the form in which the user describes a study."""
+"""The form in which the user describes a study."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,8 +21,8 @@ from bmpa.data.dataset import DataSource
 from bmpa.learners.params import BUDGET, GAMMA, MEMORY, Param
 from bmpa.learners.registry import LEARNERS, OPENING_LEARNERS
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.study.grid import range_text
 from bmpa.study.measures import GENERAL_SCORES, HOLDOUT_ERROR
+from bmpa.study.ranges import range_text
 from bmpa.study.reproduction.presets import presets
 from bmpa_gui.study.form_values import ALWAYS_SHOWN, StudyFormValues, data_title
 from bmpa_gui.study.widgets import (
@@ -40,10 +40,12 @@ from bmpa_gui.widgets.learner_menu import choose_when_loaded, learner_offers
 _NO_ENTRY = -1
 _LANES_ENTRY = 0
 _FIRST_PRESET_ENTRY = 1
+# The box must hold any number that a file gives it. The Study says if that is too many.
+_MOST_REPEATS = 2**31 - 1
 
 
 class StudyForm(QWidget):
-    """A StudyForm edits StudyFormValues. It follows the lanes until the user changes it."""
+    """An editor of StudyFormValues. It follows the lanes until the user changes it."""
 
     changed = Signal()
     submitted = Signal()  # Enter was pressed in a range
@@ -68,7 +70,8 @@ class StudyForm(QWidget):
         self.data.removed.connect(self._remove_data)
         self._stream_description = wrapping_label(role="help")
         self.file_order = QCheckBox("Keep the file's order")
-        self.file_order.setToolTip(tip("Shuffling erases any drift in the data."))
+        drift = "Shuffling erases any drift. If that changes the results, the answer says so."
+        self.file_order.setToolTip(tip(drift))
         self.file_order.clicked.connect(self._set_file_order)
         self.learners = EditableList("Learners", self._fill_learner_menu)
         self.learners.removed.connect(self._remove_learner)
@@ -76,11 +79,11 @@ class StudyForm(QWidget):
         self.ranges: dict[str, QLineEdit] = {}
         self._range_rows = column()
         self.add_range_button = add_button("Vary another parameter", self._fill_param_menu)
-        self.repeats = QSpinBox(minimum=1, maximum=1000)
+        self.repeats = QSpinBox(minimum=1, maximum=_MOST_REPEATS)
         self.repeats.setAccessibleName("Shuffles")
         self.repeats.valueChanged.connect(self._set_repeats)
         self.tune = QCheckBox("Tune each learner's γ")
-        explanation = "Each learner gets its best γ, picked on shuffles that are not scored."
+        explanation = "Each learner gets its best γ, picked in runs that are not scored."
         self.tune.setToolTip(tip(explanation))
         self.tune.clicked.connect(self._set_tune)
         self._tuning_description = wrapping_label(role="help")

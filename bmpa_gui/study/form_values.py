@@ -1,4 +1,4 @@
-"""This module has the values of the study's form and the edits to them, without any widget."""
+"""The values of the study's form and the edits to them, without any widget."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
@@ -12,8 +12,9 @@ from bmpa.formats.session_file import SavedStudy
 from bmpa.learners.params import BUDGET, MEMORY, Param
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.study.grid import TUNING_FACTORS, TUNING_SHUFFLES, Study, range_text
+from bmpa.study.grid import TUNING_FACTORS, TUNING_SHUFFLES, Study
 from bmpa.study.measures import MISTAKE_RATE
+from bmpa.study.ranges import range_text
 from bmpa.study.reproduction.presets import StudyPreset, presets
 from bmpa_gui.state.lane_titles import lane_title, learner_title
 
@@ -26,7 +27,7 @@ ALWAYS_SHOWN = ("budget", "memory", "gamma")  # the ranges that the form always 
 
 @dataclass(frozen=True)
 class StudyFormValues:
-    """StudyFormValues are what the form holds. Unlike a Study, they may be invalid."""
+    """What the form holds. Unlike a Study, it may be invalid."""
 
     bases: tuple[Experiment, ...]  # one for each data set, and at least one
     ranges: dict[str, str] = field(default_factory=dict)  # as typed; a blank one is not varied
@@ -45,7 +46,7 @@ class StudyFormValues:
             for name, given in study.ranges.items()
         }
         bases = tuple(study.bases)
-        return cls(bases, ranges, study.repeats, tune=study.tune, measure=study.measure)
+        return cls(bases, ranges, study.repeats, tune=bool(study.tune), measure=study.measure)
 
     @classmethod
     def from_preset(cls, preset: StudyPreset) -> Self:
@@ -159,6 +160,8 @@ class StudyFormValues:
         text = self.ranges.get("gamma", "")
         is_range = ".." in text or len([part for part in text.split(",") if part.strip()]) > 1
         values = "each γ above" if is_range else f"{len(TUNING_FACTORS)} values around the γ above"
+        if self.keeps_file_order:
+            return f"Tries {values}. In time order, on the first fifth, which is then not scored."
         return f"Tries {values}, on {TUNING_SHUFFLES} shuffles that are not scored."
 
     def with_data(self, source: DataSource) -> Self:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from bmpa.study.chart_data import HEAT_ROWS_TITLE, HeatMap, HeatTile
-from bmpa.study.study_results import Setting
+from bmpa.study.setting import Setting
 from bmpa_gui.study.setting_chart import SettingChart
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import faded, theme

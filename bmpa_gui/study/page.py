@@ -1,4 +1,4 @@
-"""This module is the Study page, where the user describes many runs and watches their results."""
+"""The Study page, where the user describes many runs and watches their results."""
 
 from collections.abc import Callable
 from functools import partial
@@ -14,7 +14,8 @@ from bmpa.run.experiment import Experiment
 from bmpa.study.grid import Study
 from bmpa.study.run_store import RunStore
 from bmpa.study.runner import time_left_text
-from bmpa.study.study_results import Setting
+from bmpa.study.setting import Setting
+from bmpa.study.study_stages import StudyStage
 from bmpa.study.study_tables import TABLE_SUFFIXES, table_text, write_text
 from bmpa.types import Progress
 from bmpa_gui.state.task import Task
@@ -39,13 +40,18 @@ _EXPORTS = {  # each entry of the Export menu, with the suffix of each filter of
     },
 }
 _LOADING = "Loading the data…"
-_TUNING = "Tuning each learner's γ, on shuffles that will not be scored…"
+_TUNING = "Tuning each learner's γ, in runs that will not be scored…"
 _WAITING = "Waiting for the first runs. The first time, the learners have to be compiled."
+_STAGE_PREFIXES = {
+    StudyStage.TUNING: "Tuning γ: ",
+    StudyStage.SCORING: "",
+    StudyStage.ORDER: "Checking the order: ",
+}
 _LONGEST_PROBLEM = 400  # in characters
 
 
 class StudyPage(QWidget):
-    """The StudyPage has the form on its left, and the views of the results on its right."""
+    """The form on the left, and the views of the results on the right."""
 
     open_requested = Signal(object)  # an Experiment to open in the lanes
     completed = Signal()  # Every run of a study has ended.
@@ -235,13 +241,13 @@ class StudyPage(QWidget):
         elif shown is None or shown.results is not snapshot.results:
             self.views.show_snapshot(snapshot, _WAITING)
             self._follow_choice()
-        self.export_button.setEnabled(progress.ended > 0 and not progress.is_tuning)
+        self.export_button.setEnabled(snapshot is not None and snapshot.results.has_ended_runs)
         self.progress.setRange(0, progress.planned)
         self.progress.setValue(progress.ended)
         text = f"{progress.ended:,} of {progress.planned:,} runs"
         if progress.seconds_left is not None:
             text += f", {time_left_text(progress.seconds_left)}"
-        self.status.setText(f"Tuning γ: {text}" if progress.is_tuning else text)
+        self.status.setText(_STAGE_PREFIXES[progress.stage] + text)
         if study_run.warnings:
             self._show_problem("\n".join(study_run.warnings))
 

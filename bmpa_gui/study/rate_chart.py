@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPen, QPolygonF
 
 from bmpa.study.chart_data import RatePlot, RateSeries, SeriesKind, SeriesStyle
 from bmpa.study.measures import Measure
-from bmpa.study.study_results import Setting
+from bmpa.study.setting import Setting
 from bmpa.types import Floats
 from bmpa_gui.charts.chart import TICK_SIZE, Span, round_ticks
 from bmpa_gui.study.setting_chart import SettingChart

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QPainter
 
 from bmpa.study.measures import MISTAKE_RATE, Measure
-from bmpa.study.study_results import Setting, param_symbol
+from bmpa.study.setting import Setting, param_symbol
 from bmpa.units import byte_size, duration
 from bmpa_gui.charts.chart import Chart
 from bmpa_gui.widgets.theme import Colours

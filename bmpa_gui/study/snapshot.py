@@ -1,4 +1,4 @@
-"""This module works out all that the Study page shows of some results.
+"""All that the Study page shows of some results, worked out in advance.
 
 It uses no Qt, because a large study takes too long for the GUI thread.
 """
@@ -15,7 +15,7 @@ from bmpa.study.summary import BEST_ROW, SummaryTable, rank_table, summary_table
 
 @dataclass(frozen=True)
 class ResultsChoice:
-    """A ResultsChoice is how the user wants to look at the results, which needs no new runs."""
+    """How the user wants to look at the results, which needs no new runs."""
 
     measure: Measure
     reference: str = BEST_ROW  # or the label of the table's reference row
@@ -23,7 +23,7 @@ class ResultsChoice:
 
 @dataclass(frozen=True)
 class DatasetCharts:
-    """DatasetCharts are all the charts of one data set in a study."""
+    """All the charts of one data set in a study."""
 
     curves: dict[str, RatePlot]  # by the name of the parameter on the x axis
     time: RatePlot
@@ -33,7 +33,7 @@ class DatasetCharts:
 
 @dataclass(frozen=True)
 class StudySnapshot:
-    """A StudySnapshot is all that the page shows of a study at one moment."""
+    """All that the page shows of a study at one moment."""
 
     results: StudyResults
     choice: ResultsChoice

@@ -1,4 +1,4 @@
-"""This module saves the Study page's form, opens a saved study, and copies one as a command."""
+"""Saving the Study page's form, opening a saved study, and copying one as a command."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -25,7 +25,7 @@ LoadPlugins = Callable[[str, Mapping[str, str], Callable[[Mapping[str, str]], ob
 
 
 class StudyFiles(QObject):
-    """StudyFiles carry out the File menu's commands while the Study page is on screen."""
+    """The File menu's commands while the Study page is on screen."""
 
     def __init__(self, window: PageWindow, page: StudyPage, load_plugins: LoadPlugins) -> None:
         super().__init__(page)

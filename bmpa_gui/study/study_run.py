@@ -1,4 +1,4 @@
-"""This module runs a study as the work of a Task, and takes snapshots of it for the page.
+"""A study as the work of a Task, with snapshots of it for the page.
 
 It uses no Qt, because all of it runs on the Task's thread.
 """
@@ -16,7 +16,8 @@ from bmpa.errors import BmpaError, Cancelled
 from bmpa.study.executors import LocalExecutor
 from bmpa.study.grid import Study
 from bmpa.study.run_store import RunStore
-from bmpa.study.runner import StudyPlanner, StudyRunner
+from bmpa.study.runner import StudyRunner
+from bmpa.study.study_stages import StudyPlanner, StudyStage
 from bmpa.types import Progress
 from bmpa_gui.study.snapshot import ResultsChoice, StudySnapshot, snapshot_of
 
@@ -27,16 +28,16 @@ _SNAPSHOT_SHARE = 0.05
 
 @dataclass(frozen=True)
 class StudyProgress:
-    """A StudyProgress says how far the tuning has come, or after it the scored runs."""
+    """How far the present stage of a study has come."""
 
-    is_tuning: bool
+    stage: StudyStage
     ended: int
     planned: int
     seconds_left: float | None
 
 
 class StudyRun:
-    """A StudyRun runs one study. While it does, the page reads its `progress` and `snapshot`.
+    """One study at work. Meanwhile the page reads its `progress` and `snapshot`.
 
     With `stored_only` it collects the runs that the store has, and starts no others. `lane_files`
     has the fingerprint of each file that the lanes have loaded, by the file's name.
@@ -67,30 +68,27 @@ class StudyRun:
             if self._stop_requested.is_set():
                 raise Cancelled
 
-        def on_progress(runner: StudyRunner, is_tuning: bool = False) -> None:
+        def on_progress(stage: StudyStage, runner: StudyRunner) -> None:
             if time.monotonic() >= self._next_snapshot_time:
-                self._take_snapshot(runner, is_tuning)
+                self._take_snapshot(planner, stage, runner)
             raise_if_stopped()
 
-        runner = None
+        last_stage = None
         try:
-            # The user may look at any measure, so runs that lack some are made again.
-            planner = StudyPlanner(
-                self._study, self._store, raise_if_stopped, needs_every_measure=True
-            )
+            planner = StudyPlanner(self._study, self._store, raise_if_stopped)
             self._refuse_changed_files()
-            if tuning := planner.tuning:
-                if self._stored_only and tuning.reused < len(tuning.trials):
-                    return
-                tuning.run(LocalExecutor(), partial(on_progress, is_tuning=True))
-            runner = planner.scored_runner(raise_if_stopped)
-            if not self._stored_only:
-                self._take_snapshot(runner, is_tuning=False)
-                runner.run(LocalExecutor(), on_progress)
+            for last_stage in planner.stages(raise_if_stopped):
+                stage, runner = last_stage
+                if not self._stored_only:
+                    self._take_snapshot(planner, stage, runner)
+                    runner.run(LocalExecutor(), partial(on_progress, stage))
+                elif runner.missing:
+                    break
         except Cancelled:
             progress(0.0)  # a cancelled Task needs no last snapshot, and this raises again
-        if runner and (runner.outcomes or not self._stored_only):
-            self._take_snapshot(runner, is_tuning=False)
+        results = planner.results() if last_stage else None
+        if last_stage and results and (results.finished or not self._stored_only):
+            self._take_snapshot(planner, *last_stage)
 
     @property
     def warnings(self) -> list[str]:
@@ -111,13 +109,13 @@ class StudyRun:
                     "Reload it, and then run the study again."
                 )
 
-    def _take_snapshot(self, runner: StudyRunner, is_tuning: bool) -> None:
-        """Note the progress and, unless the runs are only there to pick γ, the results."""
+    def _take_snapshot(self, planner: StudyPlanner, stage: StudyStage, runner: StudyRunner) -> None:
+        """Note the progress of a stage, and the study's results if it has any yet."""
         started = time.thread_time()
+        if results := planner.results():
+            self.snapshot = snapshot_of(results, self.choice)
         ended, planned = len(runner.outcomes), len(runner.trials)
-        if not is_tuning:
-            self.snapshot = snapshot_of(runner.results(), self.choice)
-        self.progress = StudyProgress(is_tuning, ended, planned, runner.seconds_left())
+        self.progress = StudyProgress(stage, ended, planned, runner.seconds_left())
         pause = (time.thread_time() - started) / _SNAPSHOT_SHARE
         self._next_snapshot_time = time.monotonic() + max(pause, _LEAST_SECONDS_BETWEEN_SNAPSHOTS)
 

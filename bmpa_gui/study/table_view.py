@@ -1,4 +1,4 @@
-"""This module shows one of a study's tables, which the user can sort by any column."""
+"""The view of one of a study's tables, which the user can sort by any column."""
 
 import math
 import textwrap
@@ -16,7 +16,7 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QFrame, QHeaderView, QMenu, QTableView
 
 from bmpa.learners.registry import spec_of
-from bmpa.study.study_results import Setting
+from bmpa.study.setting import Setting
 from bmpa.study.summary import BEST_ROW, DIFFERENCE, REFERENCE, SummaryTable, TableCell
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import theme
@@ -55,7 +55,7 @@ def _same_in_every_row(table: SummaryTable) -> dict[str, str]:
 
 
 class _SummaryTableModel(QAbstractTableModel):
-    """A _SummaryTableModel presents a SummaryTable to Qt, in the order that the user has chosen."""
+    """Qt's model of a SummaryTable, in the order that the user has chosen."""
 
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
@@ -150,7 +150,7 @@ class _SummaryTableModel(QAbstractTableModel):
 
 
 class SummaryTableView(QTableView):
-    """A SummaryTableView shows a SummaryTable, and reports the row that is clicked."""
+    """A view of a SummaryTable, which reports the row that is clicked."""
 
     setting_clicked = Signal(object)  # a Setting
     reference_chosen = Signal(str)  # a setting's label, or BEST_ROW

@@ -1,4 +1,4 @@
-"""This module has the right side of the Study page: the answer, and the charts and tables."""
+"""The right side of the Study page: the answer, and the charts and tables."""
 
 from dataclasses import replace
 
@@ -32,7 +32,7 @@ INTRODUCTION = (
 
 
 class StudyViews(Pane):
-    """StudyViews show a snapshot of a study as its answer, above one of its charts or tables."""
+    """A snapshot of a study: its answer, above one of its charts or tables."""
 
     setting_clicked = Signal(object)  # a Setting
     choice_changed = Signal()

@@ -1,4 +1,4 @@
-"""This module has the small widgets from which the Study page is built."""
+"""The small widgets from which the Study page is built."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -51,7 +51,7 @@ def clear_layout(layout: QBoxLayout) -> None:
 
 
 class EditableList(QWidget):
-    """An EditableList has a title, an "Add…" menu, and a button to remove each entry.
+    """A list with a title, an "Add…" menu, and a button to remove each entry.
 
     The only remaining entry cannot be removed.
     """

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bmpa.run.experiment import Experiment, Lane
     from bmpa.run.trained_model import load_model
     from bmpa.study.grid import Study
-    from bmpa.study.runner import run_study
+    from bmpa.study.study_stages import run_study
     from bmpa.study.study_tables import write_table
 
 __all__ = [
@@ -54,7 +54,7 @@ _NAMES_BY_MODULE = {
     "run.trained_model": ("load_model",),
     "adapters.show": ("show",),
     "study.grid": ("Study",),
-    "study.runner": ("run_study",),
+    "study.study_stages": ("run_study",),
     "study.study_tables": ("write_table",),
 }
 

@@ -30,7 +30,8 @@ def test_a_row_for_each_run_with_what_bmpa_run_gives(capsys, tmp_path):
     assert study(f"vehicle --learner bmpa-s --learner bmpa-r {ranges} --figures charts") == 0
     assert "reference" in capsys.readouterr().out
     assert len(rows()) == 16
-    assert len(list((tmp_path / "charts").iterdir())) == 12
+    figures = sorted(path.name for path in (tmp_path / "charts").iterdir())
+    assert figures == ["curves.png", "curves.svg", "heat.png", "heat.svg"]
     assert (tmp_path / "t.md").read_bytes().startswith(b"| data |")
     assert b"tabular" in (tmp_path / "t.tex").read_bytes()
     for row in rows()[::5]:

@@ -39,7 +39,8 @@ def test_the_answer_comes_first_and_then_the_ranks(capsys):
     assert main(["study", *flags.split(), "--reference", "rbp"]) == 0
     lines = capsys.readouterr().out.splitlines()
     assert lines[0].startswith("Smallest weight is best: its mistake rate is")
-    assert lines[3].split() == ["learner", "mean", "rank", "vehicle", "german"]
+    assert "Each γ was tuned for the mistake rate, on other shuffles." in lines
+    assert lines[lines.index("") + 1].split() == ["learner", "mean", "rank", "vehicle", "german"]
     assert [line.split()[1] for line in lines if "  reference" in line] == ["rbp", "rbp"]
 
 
@@ -69,8 +70,8 @@ def test_a_comma_inside_brackets_belongs_to_its_value():
 
 def test_no_figure_is_drawn_of_a_measure_that_no_learner_has():
     flags = "--learner river:dummy.PriorClassifier --limit 50 --repeats 2 --jobs 1 --figures charts"
-    runs_of("study", "vehicle", *flags.split())
-    assert {path.stem for path in Path("charts").iterdir()} == {"curves", "time", "memory"}
+    runs_of("study", "vehicle", *flags.split(), "--chart", "time", "--chart", "projection_error")
+    assert {path.name for path in Path("charts").iterdir()} == {"time.png", "time.svg"}
 
 
 def test_the_manuals_examples_run_and_its_table_is_what_they_print(capsys):
@@ -98,6 +99,35 @@ def test_run_tunes_as_a_study_does(capsys):
     tuned, linear = json.loads(capsys.readouterr().out)["lanes"]
     assert (tuned["params"]["gamma"], tuned["mistakes"]) == (runs.gamma[0], runs.mistakes[0])
     assert "gamma" not in linear["params"]
+
+
+def saved_with(**changes):
+    content = json.loads(SAVED.read_bytes())
+    content["study"] |= changes
+    Path("mine.json").write_text(json.dumps(content), encoding="utf-8")
+    return "mine.json"
+
+
+def test_a_saved_study_is_tuned_only_if_it_says_so():
+    untuned = saved_with(tune=False, ranges={})
+    assert runs_of("study", untuned).gamma.nunique() == 1
+    assert len(runs_of("study", SAVED, "--no-tune")) == 2 * len(runs_of("study", SAVED))
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"repeat": 2}, "has no field 'repeat'"),
+        ({"bases": [{"data": {"name": "moons"}, "budgets": 5}]}, "has no field 'budgets'"),
+        ({"bases": [{}] * 1001}, "limited to 1,000 data sets"),
+        ({"ranges": {"gamma": "1," * 60_000}}, "limited to 100,000 characters"),
+        ({"ranges": {"gamma": "1..2:1000," * 9000}}, "limited to 10,000 values"),
+        ({"repeats": 1_000_000}, "limited to 200,000 runs"),
+    ],
+)
+def test_a_study_file_that_is_misspelt_or_too_large_is_refused(changes, words, capsys):
+    assert main(["study", saved_with(**changes)]) == 1
+    assert words in capsys.readouterr().err
 
 
 def test_a_saved_study_runs_and_flags_override_it(capsys):
@@ -149,6 +179,7 @@ def test_bad_input_names_its_cause(arguments, words, capsys):
             [replace(BASE, order="file")], {"memory": "2 kB", "gamma": "1..4:2"}, 1, True, "kappa"
         ),
         Study([replace(BASE, lanes=[Lane("bmpa-s", {"budget": 4, "gamma": 2, "cap": 1})])], {}, 1),
+        Study([BASE], repeats=1, tune=False),
         Study([replace(BASE, memory=3000, seed=4)], {"budget": "6"}, 1),
     ],
 )
@@ -170,7 +201,7 @@ def test_the_copied_command_and_script_run_the_same_study(study, capsys):
     ],
 )
 def test_what_flags_cannot_hold_goes_through_a_file(bases):
-    study = Study(bases, repeats=1)
+    study = Study(bases, repeats=1, tune=False)
     with pytest.raises(BmpaError, match="save the study"):
         recipes.study_as_command(study)
     save_study(SavedStudy(study.bases, repeats=1), "my study.json")

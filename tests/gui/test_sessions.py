@@ -14,7 +14,7 @@ from bmpa.formats.experiment_file import Document, open_experiment, save_documen
 from bmpa.formats.session_file import Session, read_session, save_session
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.study.runner import run_study
+from bmpa.study.study_stages import run_study
 from bmpa_gui.app.main_window import MainWindow
 from bmpa_gui.app.startup import StartupActions, what_to_open
 from bmpa_gui.documents import opening, plugin_commands, saving

@@ -204,6 +204,18 @@ def test_a_study_is_saved_copied_and_opened_again(app, tmp_path, monkeypatch):
     assert open_study(path).study.repeats == 7
 
 
+def test_a_saved_study_keeps_its_many_repeats(app, tmp_path, monkeypatch):
+    monkeypatch.setattr("bmpa_gui.study.page.RunStore", lambda: RunStore(tmp_path / "kept"))
+    saved = {"bases": [{"data": {"name": "moons", "length": 50}}], "repeats": 2000}
+    path = tmp_path / "many.json"
+    path.write_text(json.dumps({"format": "bmpa-study", "version": 1, "study": saved}), "utf-8")
+    study = StudyDriver.open_in(app)
+    app.open_file(path)
+    app.until(lambda: study.values.path and not study.running)
+    app.command("File/Save")
+    assert (study.status, open_study(path).study.repeats) == ("2,000 runs", 2000)
+
+
 def test_a_saved_studys_code_runs_only_with_consent(app, tmp_path, monkeypatch):
     monkeypatch.setattr("bmpa_gui.study.page.RunStore", lambda: RunStore(tmp_path / "kept"))
     base = {"data": "moons", "lanes": [{"learner": "fading"}]}

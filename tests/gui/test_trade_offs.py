@@ -110,7 +110,7 @@ def test_an_ended_race_gets_a_verdict_that_leads_to_its_study(
     app.until(lambda: trade_offs.verdict)
     assert (
         line.words.remark
-        == f"Least error is ahead in {trade_offs.verdict.wins} of 20 fresh streams."
+        == f"Least error is ahead in {trade_offs.verdict.lead.wins} of 20 fresh streams."
     )
     assert [chart.geometry() for chart in app.race_page.charts()] == places
     app.seek(100)

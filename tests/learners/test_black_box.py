@@ -31,7 +31,8 @@ from bmpa.pictures.region_search import predicted_regions
 from bmpa.run.results import finish_lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
-from bmpa.study.trials import TrialPlanner, run_trial
+from bmpa.study.trial_planner import TrialPlanner
+from bmpa.study.trials import run_trial
 
 TREE = "river:tree.HoeffdingTreeClassifier"
 SPIRALS = DataSource("spirals", 600)
@@ -359,10 +360,9 @@ def test_the_regions_are_found_by_asking_only_near_their_boundaries(monkeypatch)
 
 
 def test_a_study_leaves_blank_what_a_black_box_does_not_tell():
-    silent, telling = (
-        run_trial(Experiment(SPIRALS, [model], budget=8), None)
-        for model in (Majority, load_plugin(example_plugin("forgetful")).name)
-    )
+    models = (Majority, load_plugin(example_plugin("forgetful")).name)
+    trials = TrialPlanner().trials(Experiment(SPIRALS, [model], budget=8) for model in models)
+    silent, telling = (run_trial(trial.experiment, trial.dataset) for trial in trials)
     assert (silent.projection_error, silent.turnover, telling.projection_error) == (None,) * 3
     assert telling.turnover == pytest.approx((telling.mistakes - 8) / 600, abs=1.5 / 600)
 

@@ -1,15 +1,16 @@
-"""This module makes small studies, and made-up results whose right answers are easy to see."""
+"""Small studies, and made-up results whose right answers are easy to see."""
 
 from bmpa.run.experiment import Experiment, Lane
+from bmpa.study.answer import AnsweredResults
 from bmpa.study.grid import Study
-from bmpa.study.study_results import StudyResults
-from bmpa.study.trials import CURVE_POINTS, RunMetrics, TrialPlanner
+from bmpa.study.trial_planner import TrialPlanner
+from bmpa.study.trials import CURVE_POINTS, RunMetrics
 
 
 def small_study(learners=("bmpa-s", "bmpa-r"), data="vehicle", repeats=2, **ranges):
     """Return a study on 150 examples, by default at two budgets."""
     base = Experiment(data, tuple(map(Lane, learners)), limit=150)
-    return Study((base,), ranges or {"budget": "5,20"}, repeats)
+    return Study((base,), ranges or {"budget": "5,20"}, repeats, tune=False)
 
 
 def made_up_results(study, mistakes, seconds=lambda trial: 1.0, titles=None, more=lambda _: {}):
@@ -27,7 +28,7 @@ def made_up_results(study, mistakes, seconds=lambda trial: 1.0, titles=None, mor
             outcomes[trial] = RunMetrics(
                 1000, count, seconds(trial), 1, 100, 0.0, None, curve, **more(trial)
             )
-    return StudyResults(trials, outcomes, study)
+    return AnsweredResults(trials, outcomes, study)
 
 
 def repeatable_numbers(results):

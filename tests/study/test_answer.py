@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import ttest_rel
 
 from bmpa import Experiment, Study
-from bmpa.study import study_tables
+from bmpa.study import chart_data, study_tables
 from bmpa.study.answer import study_answer
 from bmpa.study.measures import KAPPA
 from bmpa.study.summary import BEST_ROW, rank_table, summary_table
@@ -109,6 +109,52 @@ def test_a_learner_without_a_budget_is_compared_with_the_best_of_the_others():
     assert differences(summary_table(results, reference=BEST_ROW))[-1] == "−3.00 ± 0.00"
 
 
+def results_in_memory(learners, memory, least_memory, data=("vehicle",)):
+    """Return results in which later learners are better, but need so many bytes."""
+
+    def mistakes(trial):
+        if trial.params["memory"] < least_memory.get(trial.learner, 0) and trial.learner != "mpa":
+            return "it does not fit"
+        return 300 - 100 * learners.index(trial.learner) + trial.experiment.seed
+
+    def over(trial):
+        is_over = trial.params["memory"] < least_memory.get(trial.learner, 0)
+        return {"over_memory_at": 5 if is_over else None}
+
+    bases = [Experiment(name, learners) for name in data]
+    return made_up_results(Study(bases, {"memory": memory}, 2, tune=False), mistakes, more=over)
+
+
+def test_a_learner_over_the_memory_is_never_best_nor_drawn():
+    results = results_in_memory(["bmpa-o", "mpa"], "1kB", {"mpa": 5000})
+    assert study_answer(results).sentence == "Only Oldest fits in the memory."
+    assert differences(summary_table(results, reference=BEST_ROW))[0] == "reference"
+    for plot in (
+        chart_data.curve_plot(results, "vehicle"),
+        chart_data.cost_plot(results, "vehicle", "memory_bytes"),
+    ):
+        assert {each.learner for series in plot.series for each in series.settings} == {"bmpa-o"}
+        assert "Not drawn, as over the memory: MPA" in plot.note
+    assert [len(heat.tiles) for heat in chart_data.heat_maps(results, "vehicle")] == [1, 0]
+
+
+@pytest.mark.parametrize(("large", "title"), [("mpa", "MPA, no budget"), ("bmpa-p", "Least error")])
+def test_a_learner_that_does_not_fit_at_one_size_counts_at_the_others(large, title):
+    learners = ["bmpa-o", "bmpa-s", large]
+    results = results_in_memory(learners, "1kB,8kB,16kB", {large: 5000}, ["vehicle", "german"])
+    answer = study_answer(results)
+    assert answer.sentence.startswith(f"{title} is best at 8 kB and 16 kB: ")
+    assert answer.remarks[1].startswith("Smallest weight is best at 1 kB: ")
+    assert answer.remarks[2].startswith("Left out at 1 kB") and title in answer.remarks[2]
+    table = summary_table(results, reference=BEST_ROW)
+    best = [row[1] for row in table.rows if "reference" in row]
+    assert best == ["bmpa-s", large, large] * 2
+    assert [row[:2] for row in rank_table(results).rows][1:] == [
+        [title, "1.67"],
+        ["Oldest", "2.67"],
+    ]
+
+
 def test_each_learner_has_one_row_with_its_mean_rank():
     counts = {"vehicle": [300, 200, 100], "german": [100, 300, 100]}
     # The data sets have different seeds and different γ, and are still paired by shuffle.
@@ -117,7 +163,7 @@ def test_each_learner_has_one_row_with_its_mean_rank():
     def mistakes(trial):
         return counts[trial.data_title][THREE.index(trial.learner)] + trial.params["budget"]
 
-    results = made_up_results(Study(bases, {"budget": "10,30"}, repeats=2), mistakes)
+    results = made_up_results(Study(bases, {"budget": "10,30"}, 2, tune=False), mistakes)
     assert rank_table(results).rows == [
         ["Least error", "1.25", "12.00", "12.00"],
         ["Oldest", "2.25", "32.00", "12.00"],

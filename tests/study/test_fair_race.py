@@ -7,12 +7,13 @@ import pandas
 import pytest
 
 from bmpa import BmpaError, Event, Experiment, Lane, Study, run_experiment, run_study, write_table
+from bmpa.errors import BmpaWarning
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 from bmpa.study import chart_data
 from bmpa.study.answer import study_answer
 from bmpa.study.luck import check_luck
-from bmpa.study.measures import TURNOVER
+from bmpa.study.measures import PROJECTION_ERROR, TURNOVER
 from bmpa.study.summary import summary_table
 from oracles.imbalanced import write_faults
 
@@ -55,12 +56,104 @@ def test_gamma_is_the_best_on_shuffles_that_are_not_scored(measure, sign, store)
     assert bold == [setting.found["gamma"] for setting in kernel_settings]
 
 
-def test_a_files_order_is_scored_but_never_tuned_on(store):
+def test_a_fixed_order_that_is_not_time_is_scored_and_tuned_on_shuffles(store):
     study = Study([replace(VEHICLE, order="file")], {"gamma": "1,4"}, tune=True)
     results = run_study(study, store=store)
     assert [each.order for each in all_experiments(results)] == ["file", "file"]
     assert {each.order for each in all_experiments(results.tuning)} == {"shuffle"}
     assert "is best on this one order" in study_answer(results).sentence
+
+
+@pytest.mark.parametrize(
+    ("changes", "ranges", "tunes"),
+    [
+        ({}, {}, True),
+        ({"gamma": 2}, {}, False),
+        ({}, {"gamma": "2"}, False),
+        ({"lanes": [Lane("bmpa-o", {"gamma": 2}), "rbp"]}, {}, False),
+        ({"lanes": ["bmpa-o", Lane("bmpa-o", {"cap": 1})]}, {}, False),
+    ],
+)
+def test_different_learners_are_tuned_unless_a_gamma_is_given(changes, ranges, tunes):
+    base = replace(VEHICLE, **changes)
+    assert Study([base], ranges).tune is tunes
+    assert Study([base], ranges, tune=False).tune is False
+
+
+def noise(rows, seed=0):
+    random = np.random.RandomState(seed)
+    return random.normal(size=(rows, 4)), random.randint(2, size=rows)
+
+
+def rows_of(trial):
+    """Return the rows that a trial learns from, and those that it is tested on."""
+    data = trial.dataset
+    stream = open_stream(trial.experiment, data.dataset, test=data.test, rows=data.rows)
+    held_out = stream.fixed_held_out
+    return set(map(bytes, stream.x)), set(map(bytes, held_out[0] if held_out else ()))
+
+
+@pytest.mark.parametrize("measure", ["mistake_rate", "holdout_error"])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"holdout": 0.3},
+        {"holdout": 0.3, "order": "file"},
+        {"data": noise(100), "holdout": 0.3},
+        {"data": noise(100), "holdout": 0.3, "order": "file"},
+        {"data": noise(100), "test": noise(30, seed=1)},
+    ],
+)
+def test_the_rows_that_pick_a_gamma_are_never_those_that_test_it(changes, measure, store):
+    base = replace(VEHICLE, lanes=["bmpa-s"], **changes)
+    study = Study([base], {"gamma": "0.1,1,10"}, repeats=3, tune=True, measure=measure)
+    results = run_study(study, store=store)
+    (setting,) = results.settings
+    tried = results.tuning.settings
+    for seed, trial in setting.trials.items():
+        _, tested = rows_of(trial)
+        innocent = [
+            tuning_seed
+            for tuning_seed, each in tried[0].trials.items()
+            if not set.union(*rows_of(each)) & tested
+        ]
+        assert tested and innocent
+        losses = {
+            each.params["gamma"]: np.mean([each.values(study.score)[s] for s in innocent])
+            for each in tried
+        }
+        assert losses[trial.params["gamma"]] == pytest.approx(min(losses.values()))
+        assert results.to_frame().set_index("seed").gamma[seed] == trial.params["gamma"]
+
+
+def test_projection_errors_on_another_scale_are_neither_drawn_nor_compared(store):
+    base = replace(VEHICLE, lanes=["bmpa-auto", "bmpa-o", "bmpa-s"])
+    results = run_study(Study([base], repeats=1, tune=False), store=store)
+    for plot in (
+        chart_data.curve_plot(results, "vehicle", measure=PROJECTION_ERROR),
+        chart_data.cost_plot(results, "vehicle", "seconds", PROJECTION_ERROR),
+    ):
+        assert [series.label for series in plot.series] == ["Oldest", "Smallest weight"]
+        assert "on another scale" in plot.note
+    table = summary_table(results, PROJECTION_ERROR)
+    assert [row[table.header.index("difference")] for row in table.rows][:2] == ["", "reference"]
+
+
+def test_with_several_passes_the_rates_say_what_they_count(store):
+    results = run_study(Study([replace(VEHICLE, passes=2, gamma=1)], repeats=2), store=store)
+    plot = chart_data.curve_plot(results, "vehicle")
+    for text in (repr(results), summary_table(results).caption, plot.note):
+        assert "count examples seen before" in text
+
+
+def test_python_is_warned_of_what_the_command_line_notes(store, tmp_path):
+    file = tmp_path / "sorted.csv"
+    file.write_text("".join(f"{i % 7},{'ab'[i // 50]}\n" for i in range(100)), encoding="utf-8")
+    with pytest.warns(BmpaWarning) as caught:
+        run_study(Study([Experiment(file, memory=8)], repeats=1), store=store)
+    notes = [str(each.message) for each in caught]
+    assert any("class by class" in note for note in notes)
+    assert notes[-1].startswith("1 of 1 runs failed")
 
 
 def test_without_a_range_tuning_tries_values_around_the_one_given():
@@ -70,7 +163,7 @@ def test_without_a_range_tuning_tries_values_around_the_one_given():
 
 def test_a_range_of_memory_gives_each_learner_the_budget_that_fits(store):
     base = replace(VEHICLE, lanes=[Lane("bmpa-s", {"budget": 500}), "rbp", "mpa"])
-    results = run_study(Study([base], {"memory": "2kB,8kB"}, repeats=2), store=store)
+    results = run_study(Study([base], {"memory": "2kB,8kB"}, 2, tune=False), store=store)
     frame = results.to_frame()
     assert len(frame) == 12
     for row in frame[frame.seed == 1].itertuples():
@@ -128,7 +221,7 @@ def test_turnover_counts_the_steps_at_which_a_stored_example_leaves(store):
         {"lanes": ["bmpa-o", "bmpa-s", "bmpa-p"]},
         {"lanes": ["bmpa-o", "bmpa-r"], "order": "file"},
         {"lanes": [Lane("bmpa-o", {"budget": 40}), "bmpa-o"], "events": [Event("budget", 20, 3)]},
-        {"lanes": [Lane("bmpa-o", {"budget": 40}), "bmpa-o"], "memory": "1kB"},
+        {"lanes": [Lane("bmpa-o", {"budget": 2}), "bmpa-o"], "memory": "1kB"},
         {"lanes": ["bmpa-o", "bmpa-p", "mpa"], "memory": "1kB"},
         {"lanes": [Lane("bmpa-o", {"budget": 10}), "bmpa-o"], "events": [Event("budget", 20, 1)]},
     ],
@@ -140,6 +233,6 @@ def test_the_luck_checks_study_has_its_verdict(changes, store):
     verdict = check_luck(stream, race, slow, lambda _: None)
     assert verdict.prefix
     sentence = study_answer(run_study(verdict.study, store=store)).sentence
-    assert ("is best" in sentence) == verdict.is_clear
-    assert f"{100 * verdict.gap.mean:.2f} percentage points" in sentence
-    assert f"to {100 * verdict.gap.high:.2f}, paired over 20" in sentence
+    assert ("is best" in sentence) == verdict.lead.is_clear
+    assert f"{100 * verdict.lead.gap.mean:.2f} percentage points" in sentence
+    assert f"to {100 * verdict.lead.gap.high:.2f}, paired over 20" in sentence

@@ -11,8 +11,7 @@ from bmpa.data.dataset import DataSource
 from bmpa.errors import BmpaError
 from bmpa.run.experiment import LARGEST_SEED, Experiment
 from bmpa.run.stream import open_stream
-from bmpa.study.grid import Study
-from bmpa.study.luck import check_luck, judge
+from bmpa.study.luck import check_luck, find_lane_lead
 
 VEHICLE = Experiment("vehicle", ("bmpa-o", "bmpa-p"), budget=10, limit=200)
 
@@ -28,20 +27,21 @@ def test_on_satimage_the_winner_of_the_race_loses_on_other_shuffles():
     smallest_weight, least_error = run_experiment(race)
     assert smallest_weight.mistakes < least_error.mistakes
     verdict = check(race)
-    assert (verdict.leader, verdict.is_clear, verdict.prefix) == (1, True, None)
+    assert (verdict.lead.leader, verdict.lead.is_clear, verdict.prefix) == (1, True, None)
 
 
 @pytest.mark.parametrize("data", ["vehicle", DataSource("spirals", 200)])
 def test_the_verdict_is_that_of_whole_runs_and_of_its_study(data):
     race = replace(VEHICLE, data=data, seed=5)
     verdict = check(race)
+    lead = verdict.lead
     repeats = [run_experiment(replace(race, seed=seed)) for seed in range(6, 26)]
     rates = np.array([[result.mistake_rate for result in results] for results in repeats])
-    leader, rival = rates[:, verdict.leader], rates[:, verdict.rival]
+    leader, rival = rates[:, lead.leader], rates[:, lead.rival]
     assert leader.mean() < rival.mean()
-    assert verdict.wins == np.sum(leader < rival)
+    assert lead.wins == np.sum(leader < rival)
     interval = ttest_rel(rival, leader).confidence_interval(0.95)
-    assert (verdict.gap.low, verdict.gap.high) == pytest.approx(tuple(interval))
+    assert (lead.gap.low, lead.gap.high) == pytest.approx(tuple(interval))
     of_study = [run_experiment(each)[0].mistake_rate for each in verdict.study.experiments()]
     assert of_study == rates.ravel().tolist()
 
@@ -51,13 +51,13 @@ def test_the_leader_must_be_ahead_of_every_lane():
     erratic_third = [0.05, 0.3, 0.05, 0.3]
     columns = [steady_second, [0.1] * 4, erratic_third]
     rates = {lane: dict(enumerate(column)) for lane, column in enumerate(columns)}
-    verdict = judge(rates, Study(VEHICLE), None)
-    assert (verdict.leader, verdict.rival, verdict.wins, verdict.is_clear) == (1, 2, 2, False)
+    lead = find_lane_lead(rates)
+    assert (lead.leader, lead.rival, lead.wins, lead.is_clear) == (1, 2, 2, False)
 
 
 def test_lanes_that_always_tie_are_too_close_to_call():
     verdict = check(replace(VEHICLE, budget=200, limit=50))  # Nothing is ever removed.
-    assert (verdict.wins, verdict.is_clear) == (0, False)
+    assert (verdict.lead.wins, verdict.lead.is_clear) == (0, False)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,13 @@ def test_there_is_no_verdict_without_chance_or_without_a_rival(change):
 
 
 def test_a_random_learner_is_chance_enough():
-    assert check(replace(VEHICLE, order="file", lanes=("bmpa-r", "bmpa-p"))).gap.deviation > 0
+    verdict = check(replace(VEHICLE, order="file", lanes=("bmpa-r", "bmpa-p")))
+    assert verdict.lead.gap.deviation > 0
+
+
+def test_a_lane_over_the_memory_never_leads():
+    verdict = check(replace(VEHICLE, lanes=("mpa", "bmpa-p"), memory="1kB"))
+    assert (verdict.fitting, verdict.lead) == ((1,), None)
 
 
 def test_a_costly_race_is_repeated_on_a_prefix():

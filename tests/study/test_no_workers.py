@@ -4,7 +4,7 @@ import pytest
 
 from bmpa.errors import Cancelled
 from bmpa.study.cluster import DaskExecutor
-from bmpa.study.runner import run_study
+from bmpa.study.study_stages import run_study
 from oracles.studies import small_study
 
 

@@ -41,6 +41,13 @@ def assert_matches_whole_runs(preview, experiment, name):
         assert [lane.rates[place] for lane in preview.lanes] == [r.mistake_rate for r in results]
 
 
+def test_a_lane_has_no_rate_where_it_is_over_the_memory():
+    race = replace(SPIRALS, lanes=("bmpa-o", "mpa"), memory=1000)
+    fitted, unbounded = all_rounds(race, "memory", (1000, 1_000_000))[-1].lanes
+    assert (fitted.too_large_at, unbounded.too_large_at) == ((), (1000,))
+    assert [math.isnan(rate) for rate in unbounded.rates] == [True, False]
+
+
 @pytest.fixture
 def runs_made(monkeypatch):
     """The plan of each run that a preview starts."""

@@ -9,10 +9,10 @@ from bmpa.cli.main import main
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa.study.grid import Study
-from bmpa.study.runner import run_study
-from bmpa.study.study_results import rate_difference
+from bmpa.study.setting import rate_difference
+from bmpa.study.study_stages import run_study
 from bmpa.study.study_tables import summary_table
-from bmpa.study.trials import TrialPlanner
+from bmpa.study.trial_planner import TrialPlanner
 
 IN_FILE_ORDER = Experiment("vehicle", [Lane("bmpa-o")], budget=10, order="file", limit=150)
 
@@ -46,6 +46,7 @@ def test_each_learner_declares_whether_it_is_random(lane):
 
 def test_one_run_is_not_reported_as_five_shuffles(capsys, tmp_path):
     flags = "vehicle --learner bmpa-o --learner bmpa-s --order file --limit 150 --repeats 5"
+    flags += " --no-tune"
     assert main(["study", *flags.split(), "--store", str(tmp_path)]) == 0
     printed = capsys.readouterr().out
     assert "each setting runs once" in printed
@@ -53,7 +54,7 @@ def test_one_run_is_not_reported_as_five_shuffles(capsys, tmp_path):
 
 
 def test_a_single_run_is_compared_with_each_run_of_a_random_learner(store):
-    study = Study([replace(IN_FILE_ORDER, lanes=["bmpa-o", "bmpa-r"])], repeats=4)
+    study = Study([replace(IN_FILE_ORDER, lanes=["bmpa-o", "bmpa-r"])], repeats=4, tune=False)
     results = run_study(study, store=store)
     fixed, random = results.settings
     assert (len(fixed.runs), len(random.runs)) == (1, 4)

@@ -14,7 +14,7 @@ from bmpa.study.reproduction.verdicts import (
     judge_published_rate,
     worst_of,
 )
-from bmpa.study.trials import TrialPlanner
+from bmpa.study.trial_planner import TrialPlanner
 from oracles.studies import made_up_results, small_study
 
 HOLDS, TOO_CLOSE, FAILS, NOT_RUN = ClaimVerdict

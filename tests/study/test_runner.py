@@ -11,8 +11,9 @@ from bmpa.errors import BmpaError, Cancelled
 from bmpa.study import worker_process
 from bmpa.study.executors import LocalExecutor
 from bmpa.study.run_store import RunStore
-from bmpa.study.runner import StudyRunner, run_study
-from bmpa.study.trials import TrialPlanner
+from bmpa.study.runner import StudyRunner
+from bmpa.study.study_stages import run_study
+from bmpa.study.trial_planner import TrialPlanner
 from oracles.studies import repeatable_numbers, small_study
 
 
@@ -42,10 +43,10 @@ def test_a_cancelled_study_resumes_where_it_stopped(store, tmp_path):
     with pytest.raises(Cancelled):
         runner_for(small_study(), store).run(LocalExecutor(1), stop_at_three)
     resumed = runner_for(small_study(), store)
-    assert resumed.reused == 3
+    assert resumed.recalled == 3
     whole = run_study(small_study(), store=RunStore(tmp_path / "other"))
     assert repeatable_numbers(resumed.run(LocalExecutor())) == repeatable_numbers(whole)
-    assert runner_for(small_study(), RunStore(store.folder, fresh=True)).reused == 0
+    assert runner_for(small_study(), RunStore(store.folder, fresh=True)).recalled == 0
 
 
 @pytest.mark.parametrize("damage", [b"", b'{"examples": 1', b"[]", b"\xff\x00", None])
@@ -54,7 +55,7 @@ def test_a_damaged_entry_is_run_again(store, damage):
     entry = next(store.folder.rglob("*.json"))
     entry.write_bytes(entry.read_bytes().replace(b"150", b'"x"') if damage is None else damage)
     runner = runner_for(small_study(), store)
-    assert runner.reused == 7
+    assert runner.recalled == 7
     assert repeatable_numbers(runner.run(LocalExecutor())) == repeatable_numbers(before)
 
 

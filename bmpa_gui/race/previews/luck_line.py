@@ -1,4 +1,4 @@
-"""This module is the line that says whether the result of an ended race holds on other shuffles."""
+"""The line that says whether the result of an ended race holds on other shuffles."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bmpa.study.grid import Study
-from bmpa.study.luck import LuckVerdict
+from bmpa.study.luck import LaneLead, LuckVerdict
 from bmpa_gui.race.previews.trade_offs import TradeOffs
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets import painting
@@ -16,7 +16,7 @@ from bmpa_gui.widgets.basic import Button, Caption, row, tip
 
 
 class _FittedCaption(Caption):
-    """This Caption asks for the width of its remark, and cuts it short if it gets less."""
+    """A Caption that asks for the width of its remark, and cuts it short if it gets less."""
 
     def show_text(self, text: str) -> None:
         """Set the remark."""
@@ -28,7 +28,7 @@ class _FittedCaption(Caption):
 
 
 class LuckLine(QWidget):
-    """A LuckLine words the verdict on a race, with a link to the same runs as a study.
+    """The verdict on a race in words, with a link to the same runs as a study.
 
     It keeps its height when it is blank. In a lesson it stays blank, so as to give no answer away.
     """
@@ -90,11 +90,29 @@ class LuckLine(QWidget):
 
 def _verdict_text(verdict: LuckVerdict, titles: Sequence[str]) -> str:
     """Return the verdict in one sentence, given the titles of the race's lanes."""
-    leader = titles[verdict.leader]
-    if verdict.is_clear:
+    lead = verdict.lead
+    if verdict.lead_in_order:
+        return _order_text(verdict, verdict.lead_in_order, titles)
+    if lead is None:
+        who = f"Only {titles[verdict.fitting[0]]}" if verdict.fitting else "No lane"
+        return f"{who} fits in the memory in all {_repeats_text(verdict)}."
+    leader = titles[lead.leader]
+    if lead.is_clear:
         among = "Of those that fit, " if verdict.leaves_some_out else ""
-        return f"{among}{leader} is ahead in {verdict.wins} of {_repeats_text(verdict)}."
-    return f"Too close to call{_prefix_text(verdict)}: {leader} and {titles[verdict.rival]}."
+        return f"{among}{leader} is ahead in {lead.wins} of {_repeats_text(verdict)}."
+    return f"Too close to call{_prefix_text(verdict)}: {leader} and {titles[lead.rival]}."
+
+
+def _order_text(verdict: LuckVerdict, in_order: LaneLead, titles: Sequence[str]) -> str:
+    """Return who is ahead in the file's own order, and who on shuffles."""
+    own, shuffled = [
+        titles[lead.leader] if lead and lead.is_clear else "no lane"
+        for lead in (in_order, verdict.lead)
+    ]
+    opening = f"Order matters{_prefix_text(verdict)}"
+    if own == shuffled:
+        return f"{opening}, but {own} is ahead both in file order and on shuffles."
+    return f"{opening}: {own} is ahead in file order, {shuffled} on shuffles."
 
 
 def _repeats_text(verdict: LuckVerdict) -> str:
@@ -113,10 +131,20 @@ def _prefix_text(verdict: LuckVerdict) -> str:
 
 
 def _test_text(verdict: LuckVerdict, titles: Sequence[str]) -> str:
-    gap = verdict.gap
-    return (
-        f"Over {_repeats_text(verdict)}, the mistake rate of {titles[verdict.leader]} is "
-        f"{100 * gap.mean:.2f} ± {100 * gap.margin:.2f} percentage points below that of "
-        f"{titles[verdict.rival]} (95 % interval of a paired t-test). A lane is called ahead only "
+    """Return the size of the gap and how it was tested, for the tool tip."""
+    lead = verdict.lead
+    if lead is None:
+        return "A lane that goes over the memory is not compared."
+    text = (
+        f"Over {_repeats_text(verdict)}, the mistake rate of {titles[lead.leader]} is "
+        f"{100 * lead.gap.mean:.2f} ± {100 * lead.gap.margin:.2f} percentage points below that of "
+        f"{titles[lead.rival]} (95 % interval of a paired t-test). A lane is called ahead only "
         "if this interval leaves out zero against every other lane."
     )
+    if in_order := verdict.lead_in_order:
+        text = (
+            "The file's own order gives a mistake rate far outside what its shuffles give. In that "
+            f"order, {titles[in_order.leader]} is {100 * in_order.gap.mean:.2f} percentage points "
+            f"below {titles[in_order.rival]}. {text}"
+        )
+    return text

@@ -1,4 +1,4 @@
-"""This module has the sliders' previews and the luck check worked out while the race has room."""
+"""The sliders' previews and the luck check, worked out while the race has room."""
 
 import time
 from collections.abc import Callable, Hashable, Sequence
@@ -10,9 +10,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from bmpa.learners.registry import LEARNERS
 from bmpa.pictures.frames import Frame
-from bmpa.run.experiment import Experiment
 from bmpa.study.background_runs import plan_key
-from bmpa.study.luck import LuckVerdict, check_luck, distinct_lanes, has_random_stream
+from bmpa.study.luck import LuckVerdict, check_luck, distinct_lanes, has_random_repeats
 from bmpa.study.preview import Previewer, PreviewRequest, SettingPreview
 from bmpa.types import Progress
 from bmpa_gui.state.app_state import AppState
@@ -38,7 +37,7 @@ class _Answer(NamedTuple):
 
 
 class TradeOffs(QObject):
-    """TradeOffs holds the previews of the shared settings, and the verdict on an ended race.
+    """The previews of the shared settings, and the verdict on an ended race.
 
     It does nothing before `start`, and then only what a widget on screen has asked for. It runs
     one Task at a time, which the status bar does not show, and cancels it as soon as the lanes
@@ -250,7 +249,7 @@ class TradeOffs(QObject):
         self._start_task(
             partial(check_luck, frame.stream, experiment, seconds_per_example), keep, keep
         )
-        self._is_checking_luck = _will_have_verdict(experiment, list(seconds_per_example))
+        self._is_checking_luck = _will_have_verdict(frame, list(seconds_per_example))
         self.changed.emit()
 
     def _start_task(
@@ -315,8 +314,8 @@ def _lane_keys(frame: Frame) -> Hashable:
     )
 
 
-def _will_have_verdict(experiment: Experiment, lanes: Sequence[int]) -> bool:
-    return has_random_stream(experiment) and len(distinct_lanes(experiment, lanes)) > 1
+def _will_have_verdict(frame: Frame, lanes: Sequence[int]) -> bool:
+    return has_random_repeats(frame.stream) and len(distinct_lanes(frame.experiment, lanes)) > 1
 
 
 def _with_rests(work: Work, progress: Progress) -> object:

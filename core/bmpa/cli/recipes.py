@@ -15,8 +15,9 @@ from bmpa.errors import BmpaError
 from bmpa.learners.registry import spec_of
 from bmpa.learners.user.user_models import refuse_objects
 from bmpa.run.experiment import Experiment, Lane, is_file
-from bmpa.study.grid import SHARED_NAMES, Study, range_text
+from bmpa.study.grid import SHARED_NAMES, Study
 from bmpa.study.measures import MISTAKE_RATE
+from bmpa.study.ranges import range_text
 from bmpa.types import Value
 
 WINDOWS = os.name == "nt"
@@ -148,7 +149,12 @@ def _study_flags(study: Study, base: Experiment) -> list[str]:
         flags.append((name, value) if has_a_flag else ("param", f"{name}={_flag_text(value)}"))
     flags.append(("repeats", study.repeats))
     flags.append(("measure", None if study.score == MISTAKE_RATE else study.measure))
-    return [*_plugin_flags(base.lanes), *_words(flags), *(["--tune"] if study.tune else [])]
+    words = [*_plugin_flags(base.lanes), *_words(flags)]
+    if study.tune:
+        words.append("--tune")
+    elif study.tunes_by_default:
+        words.append("--no-tune")
+    return words
 
 
 def _range_flag_text(given: str | Sequence[Value | None]) -> str:

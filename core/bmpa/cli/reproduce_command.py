@@ -4,13 +4,15 @@ import argparse
 from collections.abc import Sequence
 
 from bmpa.cli.console import table
-from bmpa.cli.study_command import make_folder, raise_failures
+from bmpa.cli.study_command import make_folder
 from bmpa.cli.study_work import add_worker_flags, executor_for, print_note, study_progress_bar
+from bmpa.errors import BmpaError
 from bmpa.files import replacing
 from bmpa.study.reproduction.protocol import FULL, QUICK
 from bmpa.study.run_store import RunStore
 from bmpa.study.runner import StudyRunner
 from bmpa.study.study_results import StudyResults
+from bmpa.study.study_stages import failures_text
 from bmpa.study.study_tables import write_text
 from bmpa.study.trials import Outcome, Trial
 
@@ -70,4 +72,5 @@ def run(args: argparse.Namespace) -> None:
         for claim in section.claims
     ]
     print(f"{table(rows, left_aligned=4)}\n\nThe report is {folder / 'report.html'}")
-    raise_failures(failures, len(outcomes))
+    if failures:
+        raise BmpaError(failures_text(failures, len(outcomes)))

@@ -26,6 +26,7 @@ from bmpa.run.notes import changed_data_note, stream_notes
 from bmpa.run.results import Summary, finish_lane, finish_lane_with_model
 from bmpa.run.stream import Stream, open_stream
 from bmpa.run.trained_model import TrainedModel
+from bmpa.study.trials import scored_after
 from bmpa.units import byte_size, duration, percent, since
 
 
@@ -62,12 +63,12 @@ def run(args: argparse.Namespace) -> None:
             f"--save-model saves one lane, and there are {len(experiment.lanes)}; "
             "choose one with --learner"
         )
-    experiment = tuned_as_asked(experiment, args)
+    experiment, unscored = tuned_as_asked(experiment, args)
     with threadpool_limits(1):
         with progress_bar("loading", not args.json) as progress:
             stream = open_stream(experiment, progress=progress)
         _print_notes(stream, document)
-        finished, failures = _run_lanes(stream, args)
+        finished, failures = _run_lanes(stream, unscored, args)
     report = _as_json(stream, finished) if args.json else _as_table(stream, finished)
     if failures:  # no file is written, as one with a lane missing would mislead
         if finished:
@@ -115,7 +116,9 @@ def _check_output_paths(args: argparse.Namespace, files: list[str]) -> None:
                 raise BmpaError(f"{first_flag} and {flag} name the same file")
 
 
-def _run_lanes(stream: Stream, args: argparse.Namespace) -> tuple[list[_FinishedLane], list[str]]:
+def _run_lanes(
+    stream: Stream, unscored: int, args: argparse.Namespace
+) -> tuple[list[_FinishedLane], list[str]]:
     """Return the lanes that came to the end, and the reasons why the others did not."""
     finished = []
     failures = []
@@ -135,6 +138,7 @@ def _run_lanes(stream: Stream, args: argparse.Namespace) -> tuple[list[_Finished
             if lane.is_by_hand:
                 note = describe_round(stream, stream.experiment.plan(lane))
                 print(f"note: {note}", file=sys.stderr)
+            summary = scored_after(unscored, summary, stream, trace)
             finished.append(_FinishedLane(lane, summary, lane_trace, model))
     return finished, failures
 

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-from collections import Counter
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from bmpa.cli.console import progress_bar, table
 from bmpa.cli.run_command import document_for
 from bmpa.cli.setup_flags import add_setup_flags, apply_setup_flags, load_plugins
 from bmpa.cli.study_work import (
-    add_tuning_flags,
+    add_measure_flag,
     add_worker_flags,
     executor_for,
     print_note,
@@ -24,18 +23,20 @@ from bmpa.files import check_writable, refuse_to_overwrite
 from bmpa.formats import experiment_file
 from bmpa.formats.plugin_lanes import with_loaded_names
 from bmpa.formats.session_file import SavedStudy
-from bmpa.run.experiment import Experiment
+from bmpa.run.experiment import Experiment, input_files
 from bmpa.study import study_tables
 from bmpa.study.answer import study_answer
 from bmpa.study.grid import Study
 from bmpa.study.measures import DIAGNOSTICS
 from bmpa.study.run_store import RunStore
-from bmpa.study.runner import StudyPlanner
+from bmpa.study.setting import varied_params
 from bmpa.study.study_file import open_study
 from bmpa.study.study_results import StudyResults
+from bmpa.study.study_stages import StudyPlanner, StudyStage, failures_text
 from bmpa.study.summary import FIRST_ROW, check_reference, rank_table, summary_table
 
 _RANGE_FLAGS = ("budget", "memory", "gamma")
+_CHARTS = ("curves", "time", "memory", "heat", *(measure.name for measure in DIAGNOSTICS))
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +44,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = (
         "--budget, --memory, --gamma and --param take ranges here: 25,50,100 or 2kB,8kB or "
         "2^-4..2^4:5 (five values). With --tune, --gamma gives the values to try. "
-        "--seed is that of the first shuffle. Files are shuffled unless --order says otherwise."
+        "--seed is that of the first shuffle. Files are shuffled unless --order says otherwise; "
+        "if their own order gives other results, the answer leads with those."
     )
     parser.add_argument(
         "data",
@@ -53,7 +55,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--repeats", type=int, metavar="N", help="shuffles (10)")
     add_setup_flags(parser)
-    add_tuning_flags(parser, "what learners are judged and tuned by")
+    fair_race = parser.add_argument_group("a fair race")
+    fair_race.add_argument(
+        "--tune",
+        action=argparse.BooleanOptionalAction,
+        help="pick each learner's γ in runs that are not scored "
+        "(default: if different learners compete and no γ is given)",
+    )
+    add_measure_flag(fair_race, "what learners are judged and tuned by")
     add_worker_flags(parser)
     add = parser.add_argument_group("output").add_argument
     add(
@@ -62,7 +71,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="give differences from this learner, or from the `best` (default: from the first)",
     )
     add("--out", action="append", metavar="FILE", help="each run as .csv, or means as .md or .tex")
-    add("--figures", metavar="DIR", help="draw the charts into this folder, as PNG and SVG")
+    add("--figures", metavar="DIR", help="draw the answer's charts here, as PNG and SVG")
+    add("--chart", action="append", choices=_CHARTS, help="with --figures, draw this chart instead")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -73,24 +83,18 @@ def run(args: argparse.Namespace) -> None:
     store = RunStore(args.store, args.fresh)
     with progress_bar("loading") as progress:
         planner = StudyPlanner(study, store, progress)
-    for dataset in dict.fromkeys(planner.datasets):
-        for note in dataset.notes:
-            print_note(f"{dataset.name}: {note}")
-    if planner.tuning:
-        with study_progress_bar("tuning γ") as update:
-            planner.tuning.run(executor, update)
-    elif study.tune:
-        print_note("no learner has a γ to tune")
-    runner = planner.scored_runner()
-    if runner.reused:
-        print_note(f"recalled {counted(runner.reused, 'run')} from {store.folder}")
+    for note in planner.data_notes():
+        print_note(note)
+    for stage, runner in planner.stages():
+        if stage is StudyStage.SCORING and runner.recalled:
+            print_note(f"recalled {counted(runner.recalled, 'run')} from {store.folder}")
+        with study_progress_bar(stage.value) as update:
+            runner.run(executor, update)
+    results = planner.results()
+    assert results is not None
+    for note in planner.closing_notes():
+        print_note(note)
 
-    with study_progress_bar("study") as update:
-        results = runner.run(executor, update)
-
-    if store.warning:
-        print_note(store.warning)
-    _note_older_runs(results)
     reference = args.reference or FIRST_ROW
     for path in args.out or ():
         text = study_tables.table_text(
@@ -99,9 +103,10 @@ def run(args: argparse.Namespace) -> None:
         study_tables.write_text(path, text)
     if results.finished:
         if args.figures:
-            _write_figures(results, Path(args.figures).expanduser())
+            _write_figures(results, Path(args.figures).expanduser(), args.chart)
         _print_results(results, reference)
-    raise_failures(results.failures, results.planned)
+    if results.failures:
+        raise BmpaError(failures_text(results.failures, results.planned))
 
 
 def _print_results(results: StudyResults, reference: str) -> None:
@@ -114,30 +119,11 @@ def _print_results(results: StudyResults, reference: str) -> None:
     print("\n\n".join(parts))
 
 
-def _note_older_runs(results: StudyResults) -> None:
-    runs = [run for setting in results.settings for run in setting.runs.values()]
-    if older := sum(not run.has_every_measure for run in runs):
-        print_note(
-            f"release 0.1.0 stored {counted(older, 'run')} without kappa, recall and turnover; "
-            "--fresh or --measure kappa measures those too"
-        )
-
-
-def raise_failures(failures: list[str], planned: int) -> None:
-    """Raise a BmpaError that gives the most common reason, if any run failed."""
-    if failures:
-        reasons = [reason for reason, _ in Counter(failures).most_common()]
-        message = f"{len(failures):,} of {planned:,} runs failed: {reasons[0]}"
-        if len(reasons) > 1:
-            message += f" (and {counted(len(reasons) - 1, 'other reason')})"
-        raise BmpaError(message)
-
-
 def _study_from(args: argparse.Namespace) -> Study:
     """Return the study that the flags describe. They override what a saved study says."""
-    saved = _saved_study(args) or SavedStudy(
-        tuple(_base_experiment(name, args) for name in args.data)
-    )
+    saved = _saved_study(args)
+    tune = saved.tune if saved and args.tune is None else args.tune
+    saved = saved or SavedStudy(tuple(_base_experiment(name, args) for name in args.data))
     ranges = saved.ranges_in_use
     given = _ranges_from(args)
     if "budget" in given or "memory" in given:  # Each takes the place of the other.
@@ -147,7 +133,7 @@ def _study_from(args: argparse.Namespace) -> Study:
         saved.bases,
         ranges | given,
         repeats=saved.repeats if args.repeats is None else args.repeats,
-        tune=args.tune or saved.tune,
+        tune=tune,
         measure=saved.measure if args.measure is None else args.measure,
     )
 
@@ -217,7 +203,10 @@ def _flags_for(name: str, all_names: list[str], args: argparse.Namespace) -> arg
 
 def _check_outputs(args: argparse.Namespace, study: Study) -> None:
     """Refuse an output that cannot be written now, and not when the work is done."""
-    inputs = [*args.data, *(base.data.name for base in study.bases), args.test]
+    inputs = [*args.data, *(args.plugin or ())]
+    inputs += [file for base in study.bases for file in input_files(base)]
+    if args.chart and not args.figures:
+        raise BmpaError("--chart says what --figures draws, so it needs --figures")
     if args.reference is not None:
         check_reference(
             args.reference, [lane.learner for base in study.bases for lane in base.lanes]
@@ -242,11 +231,16 @@ def make_folder(name: str) -> Path:
     return folder
 
 
-def _write_figures(results: StudyResults, folder: Path) -> None:
-    from bmpa.study.figures import VIEWS, write_figure
+def _write_figures(results: StudyResults, folder: Path, charts: list[str] | None) -> None:
+    """Write the named charts. By default: the score's curves, and its heat map if γ was varied."""
+    from bmpa.study.figures import write_figure
 
-    for suffix in (".png", ".svg"):
-        for view in VIEWS:
-            write_figure(results, view, folder / f"{view}{suffix}")
-        for measure in filter(results.has_values, DIAGNOSTICS):
-            write_figure(results, "curves", folder / f"{measure.name}{suffix}", measure=measure)
+    if charts is None:
+        charts = ["curves", "heat"] if "gamma" in varied_params(results.settings) else ["curves"]
+    diagnostics = {measure.name: measure for measure in DIAGNOSTICS}
+    for chart in charts:
+        measure = diagnostics.get(chart)
+        if measure is None or results.has_values(measure):
+            for suffix in (".png", ".svg"):
+                view = "curves" if measure else chart
+                write_figure(results, view, folder / f"{chart}{suffix}", measure=measure)

@@ -1,4 +1,4 @@
-"""This module has what the commands that make many runs share: workers, progress and tuning."""
+"""What the commands that make many runs share: workers, progress and tuning."""
 
 import argparse
 import logging
@@ -15,7 +15,9 @@ from bmpa.study.executors import LocalExecutor, TrialExecutor
 from bmpa.study.grid import Study
 from bmpa.study.measures import MISTAKE_RATE
 from bmpa.study.run_store import RunStore
-from bmpa.study.runner import StudyPlanner, StudyRunner, time_left_text
+from bmpa.study.runner import StudyRunner, time_left_text
+from bmpa.study.trial_planner import TrialPlanner
+from bmpa.study.tuning import NOTHING_TO_TUNE, GammaSearch
 
 
 def add_worker_flags(parser: argparse.ArgumentParser) -> None:
@@ -65,31 +67,50 @@ def print_note(text: str) -> None:
     tqdm.write(f"note: {text}", sys.stderr)  # it keeps clear of a progress bar
 
 
-def add_tuning_flags(parser: argparse.ArgumentParser, measure_use: str) -> None:
-    """Declare --tune and --measure. `measure_use` says what the command does by the measure."""
-    add = parser.add_argument_group("a fair race").add_argument
-    add("--tune", action="store_true", help="pick each learner's γ on shuffles that are not scored")
+def add_measure_flag(group: argparse._ArgumentGroup, use: str) -> None:
+    """Declare --measure. `use` says what the command does by the measure."""
     names = "mistake_rate (default), kappa, balanced_accuracy, holdout_error or recall_CLASS"
-    add("--measure", metavar="NAME", help=f"{measure_use}: {names}")
+    group.add_argument("--measure", metavar="NAME", help=f"{use}: {names}")
 
 
-def tuned_as_asked(experiment: Experiment, args: argparse.Namespace) -> Experiment:
-    """Return the experiment of `bmpa run`. With --tune, each lane has its best γ as its own."""
+def add_tuning_flags(parser: argparse.ArgumentParser, measure_use: str) -> None:
+    """Declare --tune and --measure for `bmpa run`."""
+    group = parser.add_argument_group("a fair race")
+    group.add_argument(
+        "--tune", action="store_true", help="pick each learner's γ in runs that are not scored"
+    )
+    add_measure_flag(group, measure_use)
+
+
+def tuned_as_asked(experiment: Experiment, args: argparse.Namespace) -> tuple[Experiment, int]:
+    """Return the experiment of `bmpa run`, and how many of its first steps must not be scored.
+
+    With --tune, each lane has its best γ as its own. In time order, that is tuned on those steps.
+    """
     if not args.tune:
         if args.measure is not None:
             raise BmpaError("--measure says what --tune picks γ by, so it needs --tune")
-        return experiment
-    study = Study([experiment], repeats=1, tune=True, measure=args.measure or MISTAKE_RATE.name)
+        return experiment, 0
+    planner = TrialPlanner()
     with progress_bar("loading") as progress:
-        planner = StudyPlanner(study, RunStore(), progress)
-    if planner.search is None or planner.tuning is None:
-        print_note("no learner has a γ to tune")
-        return experiment
+        dataset = planner.dataset(experiment.data, progress)
+    base = replace(experiment, order=experiment.order or dataset.order)  # or a study would shuffle
+    study = Study([base], repeats=1, tune=True, measure=args.measure or MISTAKE_RATE.name)
+    study.score.check_class(dataset)
+    search = GammaSearch(study, planner)
+    if not search.trials:
+        print_note(NOTHING_TO_TUNE)
+        return experiment, 0
+    runner = StudyRunner(search.trials, RunStore())
     with study_progress_bar("tuning γ") as update:
-        planner.tuning.run(LocalExecutor(), update)
-    gammas = planner.search.best_gammas(planner.tuning.outcomes)
+        runner.run(LocalExecutor(), update)
     lanes = [
         lane if gamma is None else lane.with_param(GAMMA.name, gamma)
-        for lane, gamma in zip(experiment.lanes, gammas, strict=True)
+        for lane, (gamma,) in zip(
+            experiment.lanes, search.best_gammas(runner.outcomes), strict=True
+        )
     ]
-    return replace(experiment, lanes=tuple(lanes))
+    unscored = search.scored_trials(runner.outcomes)[0].dataset.unscored
+    if unscored:
+        print_note(f"The first {unscored:,} examples, on which γ was tuned, went unscored.")
+    return replace(experiment, lanes=tuple(lanes)), unscored

@@ -1,23 +1,26 @@
-"""This module answers a study's question: which learner is best, and whether that is luck.
-
-A contender is a learner with one choice of its own parameters. Its score on a shuffle is the mean
-over the data sets and over the ranges that all learners share, such as the budgets. Nothing is
-picked as best on the way, so a learner gains nothing from having many settings.
-"""
+"""The words that a study leads with: which learner is best, and whether that is luck."""
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
 from bmpa.data.wording import counted
-from bmpa.study.estimates import Estimate, find_lead, paired_difference, without_too_large
+from bmpa.learners.params import MEMORY
+from bmpa.study.contenders import (
+    Contenders,
+    Losses,
+    StudyCase,
+    StudyComparison,
+    comparisons_of,
+    contenders_of,
+    losses_of,
+)
+from bmpa.study.estimates import Estimate, find_lead, paired_difference
 from bmpa.study.measures import BALANCED_ACCURACY, MISTAKE_RATE, Measure
-from bmpa.study.study_results import Setting, StudyResults
+from bmpa.study.study_results import StudyResults
 
-Contenders = dict[str, list[Setting]]  # the settings of each, by its label
-Losses = dict[str, Mapping[int, float]]  # each contender's, by the number of the shuffle
 _PLURALS = {
     "budget": "budgets",
     "memory": "sizes of memory",
@@ -29,7 +32,7 @@ _MOST_NAMED = 3
 
 @dataclass(frozen=True)
 class StudyAnswer:
-    """A StudyAnswer is the sentence that a study leads with, and the remarks that qualify it."""
+    """The sentence that a study leads with, and the remarks that qualify it."""
 
     sentence: str
     remarks: tuple[str, ...] = ()
@@ -38,10 +41,14 @@ class StudyAnswer:
         return " ".join([self.sentence, *self.remarks])
 
 
-def contenders_of(results: StudyResults) -> Contenders:
-    """Return who is compared. If there would be only one, its settings are compared instead."""
-    contenders = _grouped(results, without=results.shared_ranges)
-    return contenders if len(contenders) > 1 else _grouped(results, without=())
+class AnsweredResults(StudyResults):
+    """Results that print as their answer, which a notebook then shows below the cell."""
+
+    def __repr__(self) -> str:
+        runs = f"{self.finished:,} of {self.planned:,} runs finished; to_frame() lists them."
+        answer = study_answer(self)
+        lines = [answer.sentence, *answer.remarks] if answer else self.scoring_notes()
+        return "\n".join([*lines, runs])
 
 
 def study_answer(results: StudyResults, measure: Measure | None = None) -> StudyAnswer | None:
@@ -50,74 +57,86 @@ def study_answer(results: StudyResults, measure: Measure | None = None) -> Study
     Return None if there is nothing to compare, or if some setting has not been run yet.
     """
     measure = measure or results.measure
+    if results.in_order:
+        return _order_answer(results, results.in_order, measure)
+    return _answer(results, measure, "")
+
+
+def _order_answer(shuffled: StudyResults, in_order: StudyResults, measure: Measure) -> StudyAnswer:
+    """Return the answer in file order, and that of the shuffles as a remark."""
+    opening = "Order matters."
+    if len(shuffled.data) > 1:
+        opening = f"Order matters in {in_words(in_order.data)}."
+    answer = _answer(in_order, measure, " in file order")
+    on_shuffles = _answer(shuffled, measure, " on shuffles, which erase any drift")
+    if answer is None:  # There is only one learner.
+        own = in_order.settings[0]
+        other = shuffled.select(own.data)[0]
+        unit = " %" if measure.is_percentage else ""
+        values = [measure.text(each.estimate(measure).mean) for each in (own, other)]
+        sentence = (
+            f"The {measure.noun} of {own.label()} is {values[0]}{unit} in file order, "
+            f"and {values[1]}{unit} on shuffles."
+        )
+        answer = StudyAnswer(sentence if all(values) else "", tuple(in_order.scoring_notes()))
+    remarks = [*answer.remarks, on_shuffles.sentence] if on_shuffles else answer.remarks
+    return StudyAnswer(f"{opening} {answer.sentence}".strip(), tuple(remarks))
+
+
+def _answer(results: StudyResults, measure: Measure, where: str) -> StudyAnswer | None:
+    """Return the answer of these results alone. `where` follows the words "is best"."""
     contenders = contenders_of(results)
     if len(contenders) < 2 or not all(each.runs or each.failures for each in results.settings):
         return None
-    losses = _losses(contenders, measure)
-    remarks = []
-    if unscored := [label for label in contenders if label not in losses]:
-        remarks.append(f"Left out, for runs that failed or lack this score: {_names(unscored)}.")
-    too_large = [label for label in losses if any(each.went_over for each in contenders[label])]
-    fitting = without_too_large(losses, too_large)
-    if len(fitting) < len(losses):
-        remarks.append(f"Left out, for going over the memory: {_names(too_large)}.")
-    elif too_large:
-        remarks.append(f"{_names(too_large)} went over the memory.")
-    losses = _on_common_shuffles(fitting)
+    comparisons = comparisons_of(contenders, measure)
+    all_cases = [case for each in comparisons for case in each.cases]
+    sentences = []
+    for comparison in comparisons:
+        cases = _cases_text(comparison.cases, all_cases)
+        verdict, *remarks = _judgement(results, comparison, measure, where + cases)
+        sentences += [verdict, *remarks] if comparison is comparisons[0] else [verdict]
+        if labels := comparison.too_large:
+            sentences.append(f"Left out{cases}, for going over the memory: {in_words(labels)}.")
+        if labels := comparison.unscored:
+            reason = "for runs that failed or lack this score"
+            sentences.append(f"Left out{cases}, {reason}: {in_words(labels)}.")
+    sentences += [*_tuning_remarks(results, comparisons[0].contenders), *results.scoring_notes()]
+    return StudyAnswer(sentences[0], tuple(filter(None, sentences[1:])))
+
+
+def _judgement(
+    results: StudyResults, comparison: StudyComparison, measure: Measure, where: str
+) -> list[str]:
+    """Return the verdict on one comparison, followed by remarks on it."""
+    contenders = comparison.contenders
+    losses = losses_of(contenders, measure)
+    if len(contenders) < 2 and not comparison.unscored:
+        who = f"Only {next(iter(contenders))}" if contenders else "No learner"
+        return [f"{who} fits in the memory{where}."]
     if len(losses) < 2:
-        return StudyAnswer(f"Too few learners have a {measure.noun} to compare.", tuple(remarks))
-
+        return [f"Too few learners have a {measure.noun} to compare{where}."]
     leader, rival, gap = _verdict(losses)
-    compared = {label: contenders[label] for label in losses}
-    remarks = [
-        _scope_remark(results, compared, leader, rival, measure),
-        *_tuning_remarks(results, compared),
-        _rare_class_remark(results, compared, leader) if measure == MISTAKE_RATE else "",
-        *remarks,
+    return [
+        _sentence(leader, rival, gap, measure, results, where),
+        _scope_remark(results, contenders, leader, rival, measure),
+        _rare_class_remark(results, contenders, leader) if measure == MISTAKE_RATE else "",
     ]
-    sentence = _sentence(leader, rival, gap, measure, results)
-    return StudyAnswer(sentence, tuple(filter(None, remarks)))
 
 
-def _grouped(results: StudyResults, without: Sequence[str]) -> Contenders:
-    """Group the settings by their labels, or by learner if the labels differ between data sets."""
-    by_label: Contenders = defaultdict(list)
-    by_learner: Contenders = defaultdict(list)
-    for setting in results.settings:
-        by_label[setting.label(without)].append(setting)
-        by_learner[setting.label(without=setting.shown_params)].append(setting)
-    data_counts = {len({each.data for each in group}) for group in by_label.values()}
-    return dict(by_label if data_counts == {len(results.data)} else by_learner)
-
-
-def _losses(contenders: Contenders, measure: Measure) -> Losses:
-    """Return the scores, signed so that lower is better, of those who have one on all data sets."""
-    everyone = [setting for settings in contenders.values() for setting in settings]
-    shuffles = range(max(len(setting.trials) for setting in everyone))
-    data_count = len({setting.data for setting in everyone})
-    losses: Losses = {}
-    for label, settings in contenders.items():
-        by_data = defaultdict(list)
-        for setting in settings:
-            by_data[setting.data].append(setting.values_by_shuffle(measure, shuffles))
-        if len(by_data) == data_count:
-            means = _mean_by_shuffle([_mean_by_shuffle(each) for each in by_data.values()])
-            if means:
-                losses[label] = {shuffle: measure.as_loss(mean) for shuffle, mean in means.items()}
-    return losses
-
-
-def _mean_by_shuffle(samples: Sequence[Mapping[int, float]]) -> dict[int, float]:
-    """Return the mean of the samples on each shuffle that all of them have."""
-    common = [shuffle for shuffle in samples[0] if all(shuffle in each for each in samples)]
-    return {shuffle: fmean(each[shuffle] for each in samples) for shuffle in common}
-
-
-def _on_common_shuffles(losses: Losses) -> Losses:
-    common = list(_mean_by_shuffle(list(losses.values()))) if losses else []
-    if not common:
-        return {}
-    return {label: {shuffle: each[shuffle] for shuffle in common} for label, each in losses.items()}
+def _cases_text(cases: Sequence[StudyCase], all_cases: Sequence[StudyCase]) -> str:
+    """Return words such as " at 2 kB and 8 kB" that name some cases, or nothing for all."""
+    if len(cases) == len(all_cases):
+        return ""
+    data = list(dict.fromkeys(case.data for case in cases))
+    sizes = list(dict.fromkeys(case.memory for case in cases))
+    if len(cases) < len(data) * len(sizes):
+        return " on " + _joined([f"{case.data} at {MEMORY.text(case.memory)}" for case in cases])
+    text = ""
+    if len(data) < len({case.data for case in all_cases}):
+        text += f" on {_joined(data)}"
+    if len(sizes) < len({case.memory for case in all_cases}):
+        text += f" at {_joined([MEMORY.text(size) for size in sizes])}"
+    return text
 
 
 def _verdict(losses: Losses) -> tuple[str, str, Estimate]:
@@ -134,30 +153,32 @@ def _verdict(losses: Losses) -> tuple[str, str, Estimate]:
 
 
 def _sentence(
-    leader: str, rival: str, gap: Estimate, measure: Measure, results: StudyResults
+    leader: str, rival: str, gap: Estimate, measure: Measure, results: StudyResults, where: str
 ) -> str:
     if gap.mean == 0 and not gap.margin > 0:
-        return f"Too close to call: {leader} and {rival} have the same {measure.noun}."
+        return f"Too close to call{where}: {leader} and {rival} have the same {measure.noun}."
     unit = " percentage points" if measure.is_percentage else ""
     direction = "above" if measure.higher_is_better else "below"
     lead = f"{measure.text(gap.mean)}{unit} {direction} that of {rival}"
     if not any(setting.is_random for setting in results.settings):
-        return f"{leader} is best on this one order: its {measure.noun} is {lead}."
+        order = "" if "in file order" in where else " on this one order"
+        return f"{leader} is best{order}{where}: its {measure.noun} is {lead}."
     if math.isnan(gap.margin):
-        return f"One run is too few to call: the {measure.noun} of {leader} is {lead}."
+        return f"One run is too few to call{where}: the {measure.noun} of {leader} is {lead}."
     repeats = counted(gap.size, "seed" if results.keeps_file_order else "shuffle")
     ends = f"{measure.text(gap.low)} to {measure.text(gap.high)}"
     interval = f"95 % interval {ends}, paired over {repeats}"
     if gap.low > 0:
-        return f"{leader} is best: its {measure.noun} is {lead} ({interval})."
-    return f"Too close to call: the {measure.noun} of {leader} is {lead} ({interval})."
+        return f"{leader} is best{where}: its {measure.noun} is {lead} ({interval})."
+    return f"Too close to call{where}: the {measure.noun} of {leader} is {lead} ({interval})."
 
 
 def _scope_remark(
     results: StudyResults, contenders: Contenders, leader: str, rival: str, measure: Measure
 ) -> str:
     """Say what the scores are the means of, and in how many of those cases the leader leads."""
-    parts = [f"{len(results.data)} data sets"] if len(results.data) > 1 else []
+    data_count = len({setting.data for setting in contenders[leader]})
+    parts = [f"{data_count} data sets"] if data_count > 1 else []
     for name in results.shared_ranges:
         both = (contenders[leader], contenders[rival])
         count = max(len({setting.params.get(name) for setting in each}) for each in both)
@@ -172,7 +193,7 @@ def _scope_remark(
         if ours.agrees_with(theirs, results.shared_ranges)
     ]
     return (
-        f"That is the mean over {_in_words(parts)}; "
+        f"That is the mean over {_joined(parts)}; "
         f"{leader} is ahead in {sum(ahead)} of these {len(ahead)} cases."
     )
 
@@ -189,15 +210,17 @@ def _tuning_remarks(results: StudyResults, contenders: Contenders) -> list[str]:
         for label, settings in contenders.items()
         if any(each.found.get("gamma") in ends.get(each.data, ()) for each in settings)
     ]
-    remarks = [f"Each γ was tuned for the {results.measure.noun}, on other shuffles."]
+    remarks = []
+    if not all(setting.first_trial.dataset.unscored for setting in results.settings):
+        remarks.append(f"Each γ was tuned for the {results.measure.noun}, on other shuffles.")
     if at_an_end:
-        remarks.append(f"A wider range of γ might help {_names(at_an_end)}.")
+        remarks.append(f"A wider range of γ might help {in_words(at_an_end)}.")
     return remarks
 
 
 def _rare_class_remark(results: StudyResults, contenders: Contenders, leader: str) -> str:
     """Warn if the leader by mistake rate is surely beaten when every class counts the same."""
-    losses = _on_common_shuffles(_losses(contenders, BALANCED_ACCURACY))
+    losses = losses_of(contenders, BALANCED_ACCURACY)
     if leader not in losses:
         return ""
     best = min(losses, key=lambda label: fmean(losses[label].values()))
@@ -207,13 +230,13 @@ def _rare_class_remark(results: StudyResults, contenders: Contenders, leader: st
     return f"By balanced accuracy, in which a rare class counts as much, {best} is ahead{scope}."
 
 
-def _names(labels: Sequence[str]) -> str:
+def in_words(labels: Sequence[str]) -> str:
     """Return a few labels as a list in words. Labels may hold commas of their own."""
     if len(labels) > _MOST_NAMED:
         labels = [*labels[: _MOST_NAMED - 1], f"{len(labels) - _MOST_NAMED + 1} others"]
-    return "; ".join(labels) if any("," in label for label in labels) else _in_words(labels)
+    return "; ".join(labels) if any("," in label for label in labels) else _joined(labels)
 
 
-def _in_words(parts: Sequence[str]) -> str:
+def _joined(parts: Sequence[str]) -> str:
     *others, last = parts
     return f"{', '.join(others)} and {last}" if others else last

@@ -1,4 +1,4 @@
-"""This module has what the previews and the luck check share: runs that can stop at any moment."""
+"""What the previews and the luck check share: runs that can stop at any moment."""
 
 from collections.abc import Hashable
 

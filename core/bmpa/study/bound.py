@@ -1,4 +1,4 @@
-"""This module computes the mistake bound of Wu, Lu and Hang (2020), their Theorem 1.
+"""The mistake bound of Wu, Lu and Hang (2020), their Theorem 1.
 
 For any fixed comparator g, mistakes ≤ Σ ℓ² ≤ (T1 + T2 + T3)², where
 
@@ -30,7 +30,7 @@ _RUN_SHARE = 0.2  # of the progress; fitting the comparators takes the rest
 
 @dataclass(frozen=True)
 class Bound:
-    """A Bound holds the theorem's numbers for the stream up to each of `steps`."""
+    """The theorem's numbers for the stream up to each of `steps`."""
 
     steps: Ints
     mistakes: Ints
@@ -58,7 +58,7 @@ class Bound:
 
 
 class Bounds(NamedTuple):
-    """Bounds are the same theorem for two comparators."""
+    """The same theorem for two comparators."""
 
     least_loss: Bound  # with the comparator that the paper asks for
     tightest: Bound  # with the fitted one that gives the lowest bound

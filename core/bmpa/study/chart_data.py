@@ -1,4 +1,4 @@
-"""This module decides what a study's charts show: their points, names, colours and markers.
+"""What a study's charts show: their points, names, colours and markers.
 
 The window (bmpa_gui/study) and the exported figures (figures.py) both draw what it returns, and
 decide none of that for themselves. Values are as they are shown here: rates are in percent.
@@ -17,8 +17,10 @@ from bmpa.learners.params import BUDGET, MEMORY, Param
 from bmpa.learners.registry import spec_of
 from bmpa.palette import LANE_MARKERS, choose_colours
 from bmpa.run.experiment import Lane
+from bmpa.study.answer import in_words
 from bmpa.study.measures import MISTAKE_RATE, Measure
-from bmpa.study.study_results import Setting, StudyResults, param_of, param_symbol, varied_params
+from bmpa.study.setting import Setting, param_of, param_symbol, varied_params
+from bmpa.study.study_results import StudyResults
 from bmpa.types import Floats
 from bmpa.units import byte_size, duration
 
@@ -39,7 +41,7 @@ _DARK_TILE = 0.68  # a stronger tile needs light text
 
 
 class SeriesKind(Enum):
-    """A SeriesKind says how the points of a series are drawn."""
+    """How the points of a series are drawn."""
 
     CURVE = auto()  # joined by a line, with a confidence band
     HORIZONTAL = auto()  # one value across the chart, for a setting that lacks the x parameter
@@ -49,7 +51,7 @@ class SeriesKind(Enum):
 
 @dataclass(frozen=True)
 class SeriesStyle:
-    """A SeriesStyle is the colour, marker and dashes of one series."""
+    """The colour, marker and dashes of one series."""
 
     colour: int | None  # an index into the lane colours, or None for grey
     marker: str | None  # a key of LANE_MARKERS
@@ -58,7 +60,7 @@ class SeriesStyle:
 
 @dataclass(frozen=True)
 class RateSeries:
-    """A RateSeries is one entry of a chart's legend. It has a point for each of its settings."""
+    """One entry of a chart's legend, with a point for each of its settings."""
 
     kind: SeriesKind
     label: str
@@ -76,7 +78,7 @@ class RateSeries:
 
 @dataclass(frozen=True)
 class RatePlot:
-    """A RatePlot describes a chart of a measure against a parameter, time or memory."""
+    """A chart of a measure against a parameter, time or memory."""
 
     x_title: str
     x_is_log: bool
@@ -93,7 +95,7 @@ class RatePlot:
 
 @dataclass(frozen=True)
 class HeatTile:
-    """A HeatTile is one setting in a heat map."""
+    """One setting in a heat map."""
 
     column: int
     row: int
@@ -109,7 +111,7 @@ class HeatTile:
 
 @dataclass(frozen=True)
 class HeatMap:
-    """A HeatMap describes one learner's measure at each budget and γ."""
+    """One learner's measure at each budget and γ."""
 
     label: str
     columns_title: str
@@ -167,6 +169,7 @@ def curve_plot(
     series = []
     lines_so_far: defaultdict[str, int] = defaultdict(int)  # a learner's lines differ in dashes
     for (learner, label), group in groups.items():
+        group = _drawn(results, group, measure)
         with_x = [setting for setting in group if name in setting.params]
         without_x = [setting for setting in group if name not in setting.params]
         if with_x:
@@ -187,12 +190,14 @@ def curve_plot(
             lines_so_far[learner] += 1
 
     values = sorted({float(each.params[name]) for each in settings if name in each.params})
+    has_bands = any(setting.is_random for setting in settings)
+    bands = "Bands are 95 % confidence intervals of the mean." if has_bands else ""
     return RatePlot(
         x_title=param.title if values else "",
         x_is_log=param.log and len(values) > 1 and min(values) > 0,
         x_ticks=[(value, param.text(value)) for value in values],
         series=series,
-        note=f"Bands are 95 % confidence intervals of the mean. {note}".strip(),
+        note=_joined_notes(bands, note, *_notes(results, settings, measure)),
         measure=measure,
     )
 
@@ -204,7 +209,7 @@ def cost_plot(
     measure = measure or results.measure
     series = []
     for learner in results.learners:
-        planned = results.select(data, learner)
+        planned = _drawn(results, results.select(data, learner), measure)
         if planned:
             settings = [setting for setting in planned if setting.estimate(measure).size]
             x = [mean_cost(setting, cost) for setting in settings]
@@ -212,17 +217,18 @@ def cost_plot(
             style = learner_style(learner, results.learners)
             series.append(_rate_series(SeriesKind.SCATTER, title, style, settings, x, measure))
     ticks = _cost_ticks([x for each in series for x in each.x], cost)
+    notes = _notes(results, results.select(data), measure)
     if not measure.is_score:
-        return RatePlot(COST_TITLES[cost], True, ticks, series, "", measure)
+        return RatePlot(COST_TITLES[cost], True, ticks, series, _joined_notes(*notes), measure)
 
-    front = pareto_front(results.select(data), cost, measure)
+    front = pareto_front(_drawn(results, results.select(data), measure), cost, measure)
     x = [mean_cost(setting, cost) for setting in front]
     grey = SeriesStyle(colour=None, marker=None)
     series.append(_rate_series(SeriesKind.PARETO_FRONT, "Pareto front", grey, front, x, measure))
     note = "On the Pareto front, no other setting is both cheaper and better."
     if "gamma" in varied_params(results.select(data)):
         note += f" It takes the best γ, {_FLATTERS}."
-    return RatePlot(COST_TITLES[cost], True, ticks, series, note, measure)
+    return RatePlot(COST_TITLES[cost], True, ticks, series, _joined_notes(note, *notes), measure)
 
 
 def pareto_front(
@@ -249,16 +255,21 @@ def heat_maps(results: StudyResults, data: str, measure: Measure | None = None) 
     """
     measure = measure or results.measure
     score = measure if measure.is_score else results.measure
-    settings = (results.tuning or results).select(data)
+    shown_runs = results.tuning or results
+    settings = shown_runs.select(data)
     across = _size_param(settings)
     names = [across.name, "gamma"]
     settings = [setting for setting in settings if setting.params.keys() & names]
     groups, merge_note = _group_by_other_params(settings, names)
-    shown = [_best_at_each(group, names, score, measure) for group in groups.values()]
+    drawn = [_drawn(shown_runs, group, measure) for group in groups.values()]
+    shown = [_best_at_each(group, names, score, measure) for group in drawn]
     losses = [setting.loss(measure) for best in shown for setting in best]
     span = min(losses, default=0), max(losses, default=0)
-    note = f"{_heat_note(results, measure)} {merge_note}".strip()
-    picked = {_frozen_params(setting) for setting in results.select(data)}
+    notes = _notes(shown_runs, settings, measure)
+    note = _joined_notes(_heat_note(results, measure), merge_note, *notes)
+    picked = {
+        trial.setting_key() for each in results.select(data) for trial in each.trials.values()
+    }
 
     maps = []
     for ((_, label), group), best in zip(groups.items(), shown, strict=True):
@@ -271,7 +282,7 @@ def heat_maps(results: StudyResults, data: str, measure: Measure | None = None) 
                 setting=setting,
                 text=_tile_text(setting, measure),
                 strength=_tile_strength(setting.loss(measure), *span),
-                is_best=_frozen_params(setting) in picked if results.tuning else setting is best[0],
+                is_best=setting.key in picked if results.tuning else setting is best[0],
             )
             for setting in best
         ]
@@ -284,13 +295,37 @@ def heat_maps(results: StudyResults, data: str, measure: Measure | None = None) 
 def _heat_note(results: StudyResults, measure: Measure) -> str:
     colours = f"The stronger the colour, the {'better' if measure.is_score else 'lower'}."
     if results.tuning:
-        return f"These are the shuffles on which γ was tuned; each pick is in bold. {colours}"
+        return f"These are the runs in which γ was tuned; each pick is in bold. {colours}"
     return f"{colours} Each learner's best is in bold, {_FLATTERS}."
 
 
-def _frozen_params(setting: Setting) -> object:
-    """Return a value that is equal for a tuned setting and for the tuning runs of its γ."""
-    return setting.learner, frozenset(setting.first_trial.params.items())
+def _drawn(results: StudyResults, settings: Iterable[Setting], measure: Measure) -> list[Setting]:
+    """Return the settings that keep within their memory, and whose values may share an axis."""
+    return [
+        setting
+        for setting in settings
+        if not (setting.went_over or results.is_on_another_scale(setting, measure))
+    ]
+
+
+def _notes(results: StudyResults, settings: Sequence[Setting], measure: Measure) -> list[str]:
+    """Return sentences on what a chart of these settings counts, and what it leaves out."""
+    notes = results.scoring_notes()
+    if results.in_order and any(each.data in results.in_order.data for each in settings):
+        notes.append("Shuffles are drawn; the table also has the file's order.")
+    too_large = [each for each in settings if each.went_over]
+    apart = [each for each in settings if results.is_on_another_scale(each, measure)]
+    for left_out, reason in (
+        (too_large, "over the memory"),
+        (apart, "on another scale (another update, kernel or γ)"),
+    ):
+        if labels := list(dict.fromkeys(each.label() for each in left_out)):
+            notes.append(f"Not drawn, as {reason}: {in_words(labels)}.")
+    return notes
+
+
+def _joined_notes(*notes: str) -> str:
+    return " ".join(filter(None, notes))
 
 
 def _size_param(settings: Iterable[Setting]) -> Param:

@@ -6,12 +6,11 @@ import warnings
 from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
-from bmpa.data.dataset import Dataset
 from bmpa.errors import BmpaError
 from bmpa.run.experiment import Experiment
 from bmpa.study.executors import POLL_SECONDS, FinishedTrial
 from bmpa.study.keys import code_digest
-from bmpa.study.trials import Outcome, Trial, failure_reason
+from bmpa.study.trials import Outcome, Trial, TrialData, failure_reason
 from bmpa.study.worker_process import run_trial_with_plugin
 
 _SECONDS_BETWEEN_WORKER_COUNTS = 1.0
@@ -106,12 +105,12 @@ def _outcome_of(future: Any) -> Outcome:
     return outcome
 
 
-def _identity(dataset: Dataset | None) -> Dataset | None:
+def _identity(dataset: TrialData) -> TrialData:
     return dataset
 
 
 def _run_on_worker(
-    experiment: Experiment, dataset: Dataset | None, plugin: bytes | None, client_code: str
+    experiment: Experiment, dataset: TrialData, plugin: bytes | None, client_code: str
 ) -> Outcome:
     from threadpoolctl import threadpool_limits
 

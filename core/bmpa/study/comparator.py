@@ -1,4 +1,4 @@
-"""This module fits comparators: fixed models, chosen with hindsight on a learner's whole stream.
+"""Comparators: fixed models, chosen with hindsight on a learner's whole stream.
 
 Each minimises ½‖g‖² + C Σ ℓ(g)² by dual coordinate ascent, for rising C. The bound holds for any
 fixed model, so fitting on a sample and stopping early can only loosen it. The norm and the losses
@@ -36,7 +36,7 @@ _FEWEST_BLOCK_ROWS = 256
 
 @dataclass(frozen=True)
 class Comparator:
-    """A Comparator is what the bound needs to know about one fixed model g."""
+    """What the bound needs to know about one fixed model g."""
 
     squared_norm: float
     steps: Ints

@@ -1,8 +1,8 @@
-"""This module estimates a mean over shuffles, with its confidence interval."""
+"""Means over shuffles, with their confidence intervals."""
 
 import functools
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
@@ -10,7 +10,7 @@ Key = TypeVar("Key")
 
 
 class Estimate(NamedTuple):
-    """An Estimate is the mean of a sample, with its spread. What needs more values is NaN."""
+    """The mean of a sample, with its spread. What needs more values is NaN."""
 
     mean: float
     deviation: float  # the standard deviation of one value
@@ -34,20 +34,12 @@ def estimate(numbers: Iterable[float]) -> Estimate:
     if n < 2:
         return Estimate(mean, math.nan, math.nan, n)
     deviation = math.sqrt(math.fsum((value - mean) ** 2 for value in values) / (n - 1))
-    return Estimate(mean, deviation, _t_quantile(n - 1) * deviation / math.sqrt(n), n)
+    return Estimate(mean, deviation, t_quantile(n - 1) * deviation / math.sqrt(n), n)
 
 
 def paired_difference(first: Mapping[int, float], second: Mapping[int, float]) -> Estimate:
     """Return the mean of first minus second, over the seeds that both have a value for."""
     return estimate(value - second[seed] for seed, value in first.items() if seed in second)
-
-
-def without_too_large(
-    losses: Mapping[Key, Mapping[int, float]], too_large: Collection[Key]
-) -> dict[Key, Mapping[int, float]]:
-    """Leave out the learners that went over their memory, unless fewer than two would remain."""
-    fitting = {key: sample for key, sample in losses.items() if key not in too_large}
-    return fitting if len(fitting) > 1 else dict(losses)
 
 
 def find_lead(losses: Mapping[Key, Mapping[int, float]]) -> tuple[Key, Key, Estimate]:
@@ -63,8 +55,8 @@ def find_lead(losses: Mapping[Key, Mapping[int, float]]) -> tuple[Key, Key, Esti
 
 
 @functools.cache
-def _t_quantile(degrees_of_freedom: int) -> float:
-    """Return the value of Student's t that bounds a two-sided 95 % interval."""
+def t_quantile(degrees_of_freedom: int, outside: float = 0.05) -> float:
+    """Return the value of Student's t beyond which, on both sides together, this share lies."""
     from scipy.special import stdtrit
 
-    return float(stdtrit(degrees_of_freedom, 0.975))
+    return float(stdtrit(degrees_of_freedom, 1 - outside / 2))

@@ -1,19 +1,21 @@
-"""This module defines a Study: data sets × learners × ranges of parameters × shuffles."""
+"""The set-up of a study: data sets × learners × ranges of parameters × shuffles."""
 
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from bmpa.errors import BmpaError, check_type
-from bmpa.learners.params import GAMMA, MEMORY, Param
+from bmpa.learners.params import GAMMA, MEMORY
 from bmpa.learners.registry import spec_of
 from bmpa.run.experiment import LARGEST_SEED, SHARED_PARAMS, Experiment, Lane
 from bmpa.study.measures import HOLDOUT_ERROR, MISTAKE_RATE, Measure, score_named
+from bmpa.study.ranges import parse_range
 from bmpa.types import Value
 
 MOST_RUNS = 200_000
@@ -21,27 +23,44 @@ SHARED_NAMES = tuple(param.name for param in SHARED_PARAMS)
 TUNING_SHUFFLES = 3
 # Without a range of γ, tuning tries these multiples of the experiment's own.
 TUNING_FACTORS = (1 / 64, 1 / 16, 1 / 4, 1 / 2, 1, 2, 4, 16, 64)
-_DEFAULT_COUNT = 5  # the number of values in LOW..HIGH
-_LARGEST_COUNT = 1000
-_MOST_COUNT_DIGITS = 8  # int() refuses very long text with an error of its own
 
 
 @dataclass(frozen=True)
 class Study:
-    """A Study runs each lane of each base experiment at every combination of the ranges.
+    """Many runs: each lane of each base experiment, at every combination of some ranges.
 
-    Each combination is run on `repeats` seeds in a row. A range is a list, or text such as
-    "25,50,100" or "2^-4..2^4:5". It applies to the learners that have its parameter, and one of
-    "memory" to all. A base without an order is shuffled, unless its data is generated.
+    Parameters
+    ----------
+    bases
+        An experiment for each data set. One without an order is shuffled, unless its data is
+        generated. A file whose order is kept is also run in that order, to see if it matters.
+    ranges
+        The values of each parameter to vary: a list, or text such as "25,50,100" or
+        "2^-4..2^4:5". A range applies to the learners that have its parameter, and one of
+        "memory" to all.
+    repeats
+        The number of seeds in a row on which each combination is run.
+    tune
+        Whether each combination is run at the γ that scores best in runs that are not reported.
+        A range of γ then gives the values to try. By default, γ is tuned if different learners
+        compete and no γ is given.
+    measure
+        The score that learners are judged and tuned by: "mistake_rate", "kappa",
+        "balanced_accuracy", "holdout_error" or "recall_CLASS".
 
-    `measure` names the score that learners are judged by. With `tune`, each combination is run at
-    the γ that scores best on other seeds, and a range of γ gives the values to try.
+    Examples
+    --------
+    >>> from bmpa import Experiment, Study
+    >>> base = Experiment("vehicle", ["bmpa-o", "bmpa-p"])
+    >>> study = Study([base], {"budget": "25,50,100"}, repeats=5)
+    >>> study.size(), study.tune
+    (30, True)
     """
 
     bases: Sequence[Experiment]
     ranges: Mapping[str, str | Sequence[Value | None]] = field(default_factory=dict)
     repeats: int = 10
-    tune: bool = False
+    tune: bool | None = None
     measure: str = MISTAKE_RATE.name
 
     def __post_init__(self) -> None:
@@ -52,7 +71,20 @@ class Study:
         bases = (self.bases,) if isinstance(self.bases, Experiment | str) else tuple(self.bases)
         bases = tuple(base if isinstance(base, Experiment) else Experiment(base) for base in bases)
         object.__setattr__(self, "bases", bases)
+        if self.tune is None:
+            object.__setattr__(self, "tune", self.tunes_by_default)
         self._check()
+
+    @property
+    def tunes_by_default(self) -> bool:
+        """Whether different learners compete and no γ is given, so that one γ would favour some."""
+        if GAMMA.name in self.ranges:
+            return False
+        lanes = [lane for base in self.bases for lane in base.lanes]
+        if any(base.gamma for base in self.bases) or any("gamma" in lane.params for lane in lanes):
+            return False
+        learners = {lane.learner for lane in lanes}
+        return len(learners) > 1 and any(spec_of(name).shares(GAMMA.name) for name in learners)
 
     @property
     def score(self) -> Measure:
@@ -74,14 +106,18 @@ class Study:
         """Return the number of runs that pick γ, counted in the same way."""
         if not self.tune:
             return 0
-        settings = 0
+        runs = 0
         for base in self.bases:
+            # Each seed may hold out other rows, and then has a γ of its own.
+            has_many_splits = base.holdout and not (base.test or base.is_generated)
+            splits = self.repeats if has_many_splits else 1
+            shuffles = splits * math.ceil(TUNING_SHUFFLES / splits)
             for lane in base.lanes:
                 kernel = lane.params.get("kernel", base.kernel)
                 uses_gamma = "kernel" in self.ranges or GAMMA.applies({"kernel": kernel})
                 if uses_gamma and spec_of(lane.learner).shares(GAMMA.name):
-                    settings += self._setting_count(lane)
-        return settings * len(self.gammas_to_try(1.0)) * TUNING_SHUFFLES
+                    runs += self._setting_count(lane) * shuffles
+        return runs * len(self.gammas_to_try(1.0))
 
     def gammas_to_try(self, own: float) -> list[float]:
         """Return the range of γ, or else values around its only value or around `own`."""
@@ -99,17 +135,16 @@ class Study:
         """
         for base in self.bases:
             for lane in base.lanes:
-                ranges = self._ranges_of(lane)
+                ranges = self._ranges[lane.learner]
                 for values in itertools.product(*ranges.values()):
                     yield self._setting(base, lane, dict(zip(ranges, values, strict=True)))
 
-    def experiments(self, settings: Sequence[Experiment] | None = None) -> Iterator[Experiment]:
-        """Yield an experiment for each run of the study's settings, or of their tuned forms.
+    def experiments(self) -> Iterator[Experiment]:
+        """Yield an experiment for each run of the study's settings.
 
         Every setting gets its first shuffle before any gets its second, so charts fill in early.
         """
-        if settings is None:
-            settings = list(self.settings())
+        settings = list(self.settings())
         for repeat in range(self.repeats):
             for setting in settings:
                 yield replace(setting, seed=setting.seed + repeat)
@@ -120,7 +155,7 @@ class Study:
         if not isinstance(self.repeats, Integral) or self.repeats < 1:
             raise BmpaError(f"repeats must be a whole number from 1, not {self.repeats!r}")
         if not isinstance(self.tune, bool | np.bool_):
-            raise BmpaError(f"tune must be True or False, not {self.tune!r}")
+            raise BmpaError(f"tune must be True, False or None, not {self.tune!r}")
         if max(base.seed for base in self.bases) + self.repeats - 1 > LARGEST_SEED:
             raise BmpaError(f"the last seed would be above {LARGEST_SEED:,}")
         holds_out = all(base.holdout or base.test for base in self.bases)
@@ -145,11 +180,16 @@ class Study:
                 specs[0].param(name)  # raises an error that lists the learner's parameters
 
     def _setting_count(self, lane: Lane) -> int:
-        return math.prod(len(values) for values in self._ranges_of(lane).values())
+        return math.prod(len(values) for values in self._ranges[lane.learner].values())
 
-    def _ranges_of(self, lane: Lane) -> dict[str, list[Value | None]]:
-        """Return the values of each range that applies to the lane's learner."""
-        spec = spec_of(lane.learner)
+    @cached_property
+    def _ranges(self) -> dict[str, dict[str, list[Value | None]]]:
+        """For each learner, the values of each range that applies to it."""
+        learners = {lane.learner for base in self.bases for lane in base.lanes}
+        return {learner: self._ranges_of(learner) for learner in sorted(learners)}
+
+    def _ranges_of(self, learner: str) -> dict[str, list[Value | None]]:
+        spec = spec_of(learner)
         ranges = {}
         for name, given in self.ranges.items():
             if name == MEMORY.name:
@@ -186,66 +226,3 @@ class Study:
             if name in own and spec.shares(name) and not (name == "budget" and keeps_budget):
                 changes[name] = own.pop(name)
         return replace(base, lanes=(replace(lane, params=own),), **changes)
-
-
-def parse_range(param: Param, given: str | Iterable[Value | None]) -> list[Value | None]:
-    """Return the values of a range, without repeats. None stands for the parameter left unset.
-
-    In text, commas separate the values, and LOW..HIGH:COUNT stands for several of them.
-    """
-    items = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
-    text = ",".join("default" if item is None else str(item) for item in items)
-    values: list[Value | None] = []
-    for part in _split_at_commas(text):
-        part = part.strip()
-        if not part:
-            continue
-        if param.default is None and part.lower() in (param.unset.lower(), "default"):
-            values.append(None)
-        elif ".." in part and param.kind in ("int", "float"):
-            values += _evenly_spaced(param, part)
-        else:
-            values.append(param.parse(part))
-    if not values:
-        raise BmpaError(f"{param.name} needs at least one value")
-    return list(dict.fromkeys(values))
-
-
-def range_text(values: Iterable[Value | None]) -> str:
-    """Return the text that parse_range reads as these values."""
-    values = ("default" if value is None else value for value in values)
-    texts = (f"{value:.12g}" if isinstance(value, float) else str(value) for value in values)
-    return ", ".join(texts)
-
-
-def _split_at_commas(text: str) -> list[str]:
-    """Split at the commas outside brackets, since one value of a keyword may be a list or dict."""
-    parts = [""]
-    depth = 0
-    for character in text:
-        if character in "([{":
-            depth += 1
-        elif character in ")]}":
-            depth -= 1
-        if character == "," and depth <= 0:
-            parts.append("")
-        else:
-            parts[-1] += character
-    return parts
-
-
-def _evenly_spaced(param: Param, text: str) -> Sequence[Value]:
-    """Return the values of LOW..HIGH:COUNT, on a logarithmic scale if the parameter has one."""
-    ends, _, count_text = (part.strip() for part in text.partition(":"))
-    low, high = (float(param.parse(end)) for end in ends.split("..", 1))
-    count = _DEFAULT_COUNT
-    if count_text:
-        is_number = count_text.isdecimal() and len(count_text) <= _MOST_COUNT_DIGITS
-        count = int(count_text) if is_number else 0
-    if not 2 <= count <= _LARGEST_COUNT:
-        raise BmpaError(f"{param.name}: the count in {text!r} must be from 2 to {_LARGEST_COUNT}")
-    spaced = np.geomspace if param.log and min(low, high) > 0 else np.linspace
-    numbers = spaced(low, high, count).tolist()
-    if param.kind == "int":
-        return [round(number) for number in numbers]
-    return [float(f"{number:.12g}") for number in numbers]  # 0.25, and not 0.25000000000000006

@@ -1,10 +1,10 @@
-"""This module asks whether the result of a race is luck, by repeating it with other seeds.
+"""The check of whether a race's result is luck, which repeats the race as a study.
 
 The test is that of a study's answer. The lane with the lowest mean is ahead if, against every other
 lane, the 95 % interval (Student's t) of their difference, paired by seed, leaves out zero.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,32 +13,29 @@ from bmpa.errors import BmpaError
 from bmpa.learners.registry import spec_of
 from bmpa.learners.user.plugin import call_isolated
 from bmpa.run.experiment import LARGEST_SEED, Experiment
-from bmpa.run.run import Run
-from bmpa.run.stream import Stream, open_stream
-from bmpa.study.background_runs import PREFIXES, advance_to, plan_key
-from bmpa.study.estimates import Estimate, find_lead, without_too_large
+from bmpa.run.stream import Stream
+from bmpa.study.background_runs import PREFIXES, plan_key
+from bmpa.study.estimates import Estimate, find_lead
 from bmpa.study.grid import Study
+from bmpa.study.measures import MISTAKE_RATE
+from bmpa.study.study_results import StudyResults
+from bmpa.study.study_stages import StudyPlanner
+from bmpa.study.trial_planner import TrialPlanner
 from bmpa.types import Progress
 
 REPEATS = 20
 CHECK_SECONDS = 30.0  # of learning, for all repeats together
 _LEAST_PREFIX = 200  # with a black box that is slower still, a verdict would say nothing
-_REPEATS_TO_SEE_CHANCE = 3  # if so many give the same counts, the seed is taken not to matter
-
-RatesBySeed = dict[int, float]
 
 
 @dataclass(frozen=True)
-class LuckVerdict:
-    """A LuckVerdict says how the lanes of a race compare over other seeds."""
+class LaneLead:
+    """How far the lane with the lowest mean mistake rate is ahead of the others."""
 
-    study: Study  # makes the same runs
-    leader: int  # the lane with the lowest mean mistake rate
+    leader: int
     rival: int  # the lane that it is least surely ahead of
     wins: int  # the repeats in which the leader makes fewer mistakes than every other lane
     gap: Estimate  # the rival's mistake rate minus the leader's
-    prefix: int | None  # the examples in each repeat, if they are fewer than in the race
-    leaves_some_out: bool  # because they went over the memory
 
     @property
     def is_clear(self) -> bool:
@@ -46,12 +43,16 @@ class LuckVerdict:
         return self.gap.low > 0
 
 
-@dataclass
-class _LaneRepeats:
-    """_LaneRepeats say how one lane has done in the repeats so far."""
+@dataclass(frozen=True)
+class LuckVerdict:
+    """How the lanes of a race compare over other seeds."""
 
-    rates: RatesBySeed
-    went_over: bool = False  # a budget in bytes, in any of them
+    study: Study  # makes the same runs
+    prefix: int | None  # the examples in each repeat, if they are fewer than in the race
+    fitting: tuple[int, ...]  # the lanes that keep within the memory; only these are compared
+    leaves_some_out: bool
+    lead: LaneLead | None  # None if fewer than two lanes fit
+    lead_in_order: LaneLead | None  # only if the file's own order matters
 
 
 def distinct_lanes(experiment: Experiment, lanes: Sequence[int]) -> list[int]:
@@ -62,9 +63,9 @@ def distinct_lanes(experiment: Experiment, lanes: Sequence[int]) -> list[int]:
     return list(first_with_plan.values())
 
 
-def has_random_stream(experiment: Experiment) -> bool:
-    """Return whether another seed gives other examples, or gives them in another order."""
-    return experiment.is_generated or experiment.order != "file"
+def has_random_repeats(stream: Stream) -> bool:
+    """Return whether the repeats of a race have other examples, or have them in another order."""
+    return stream.experiment.is_generated or _order_of_repeats(stream) != "file"
 
 
 def check_luck(
@@ -90,33 +91,31 @@ def check_luck(
     base = replace(
         experiment,
         lanes=tuple(experiment.lanes[lane] for lane in lanes),
+        order=_order_of_repeats(stream),
         seed=experiment.seed + 1 if experiment.seed + REPEATS <= LARGEST_SEED else 0,
         limit=prefix or experiment.limit,
     )
-    dataset = None if experiment.is_generated else stream.dataset
-    learners = [lane.learner for lane in base.lanes]
-    repeats = call_isolated(learners, partial(_repeat, base, dataset), progress)
-    if repeats is None:
+    study = Study([base], repeats=REPEATS, tune=False)
+    repeat = partial(_repeat, study, stream.dataset, lanes, prefix)
+    return call_isolated([lane.learner for lane in base.lanes], repeat, progress)
+
+
+def find_lane_lead(rates: Mapping[int, Mapping[int, float]]) -> LaneLead | None:
+    """Return who leads, given each lane's mistake rate in each repeat, or None without a rival."""
+    if len(rates) < 2:
         return None
-    rates = {lane: each.rates for lane, each in zip(lanes, repeats, strict=True)}
-    too_large = [lane for lane, each in zip(lanes, repeats, strict=True) if each.went_over]
-    return judge(rates, Study([base], repeats=REPEATS), prefix, too_large)
-
-
-def judge(
-    all_rates: Mapping[int, RatesBySeed],
-    study: Study,
-    prefix: int | None,
-    too_large: Collection[int] = (),
-) -> LuckVerdict:
-    """Return the verdict on two or more lanes, given the mistake rates of each."""
-    rates = without_too_large(all_rates, too_large)
     leader, rival, gap = find_lead(rates)
     others = [lane for lane in rates if lane != leader]
     wins = sum(
         rate < min(rates[lane][seed] for lane in others) for seed, rate in rates[leader].items()
     )
-    return LuckVerdict(study, leader, rival, wins, gap, prefix, len(rates) < len(all_rates))
+    return LaneLead(leader, rival, wins, gap)
+
+
+def _order_of_repeats(stream: Stream) -> str | None:
+    """Return the race's order, or "shuffle" if a study will check that order by itself."""
+    order = stream.experiment.order
+    return "shuffle" if order == "file" and stream.dataset.sorted_by == "time" else order
 
 
 def _affordable_prefix(examples: int, seconds_per_step: float) -> int | None:
@@ -129,24 +128,42 @@ def _affordable_prefix(examples: int, seconds_per_step: float) -> int | None:
 
 
 def _repeat(
-    base: Experiment, dataset: Dataset | None, progress: Progress
-) -> list[_LaneRepeats] | None:
-    """Return how each lane did, or None if the seed turns out not to matter."""
-    repeats = [_LaneRepeats({}) for _ in base.lanes]
-    for repeat in range(REPEATS):
-        seed = base.seed + repeat
-        report = partial(_report_repeat, progress, repeat)
-        stream = open_stream(replace(base, seed=seed), dataset)
-        for lane, so_far in zip(base.lanes, repeats, strict=True):
-            run = Run(stream, stream.experiment.plan(lane))
-            so_far.rates[seed] = advance_to(run, len(stream), report) / len(stream)
-            so_far.went_over |= run.over_memory_at(len(stream)) is not None
-        # In a fixed order, a learner, an event or the held-out share may still draw at random.
-        is_time_to_tell = repeat + 1 == _REPEATS_TO_SEE_CHANCE and not has_random_stream(base)
-        if is_time_to_tell and all(len(set(each.rates.values())) == 1 for each in repeats):
-            return None
-    return repeats
+    study: Study, dataset: Dataset, lanes: Sequence[int], prefix: int | None, progress: Progress
+) -> LuckVerdict | None:
+    """Run the study, whose lanes have these places in the race, and judge its results."""
+    trial_planner = TrialPlanner()
+    trial_planner.add(study.bases[0].data, dataset)
+    trials = [trial_planner.trial(setting) for setting in study.settings()]
+    lane_by_key: dict[object, int] = {}
+    for trial, lane in zip(trials, lanes, strict=True):
+        lane_by_key.setdefault(trial.setting_key(), lane)
+    if len(lane_by_key) < 2 or not any(trial.is_random for trial in trials):
+        return None
+
+    planner = StudyPlanner(study, None, planner=trial_planner)
+    for _, runner in planner.stages(progress):
+        runner.run_in_background(progress)
+        if failures := runner.results().failures:
+            raise BmpaError(failures[0])
+    results = planner.results()
+    assert results is not None
+    rates = _rates_of_fitting_lanes(results, lane_by_key)
+    in_order = _rates_of_fitting_lanes(results.in_order, lane_by_key) if results.in_order else {}
+    return LuckVerdict(
+        study=study,
+        prefix=prefix,
+        fitting=tuple(rates),
+        leaves_some_out=len(rates) < len(lane_by_key),
+        lead=find_lane_lead(rates),
+        lead_in_order=find_lane_lead(in_order),
+    )
 
 
-def _report_repeat(progress: Progress, repeat: int, _fraction_of_run: float) -> None:
-    progress(repeat / REPEATS)
+def _rates_of_fitting_lanes(
+    results: StudyResults, lane_by_key: Mapping[object, int]
+) -> dict[int, dict[int, float]]:
+    return {
+        lane_by_key[setting.key]: setting.values_by_shuffle(MISTAKE_RATE, range(REPEATS))
+        for setting in results.settings
+        if not setting.went_over
+    }

@@ -1,15 +1,17 @@
-"""This module lists what a study can measure of a run, and how each measure is written."""
+"""What a study can measure of a run, and how each measure is written."""
 
 import math
 from dataclasses import dataclass
 
+from bmpa.data.dataset import Dataset
+from bmpa.data.wording import MOST_NAMES, listed
 from bmpa.errors import BmpaError
 from bmpa.formats.run_tables import recall_column
 
 
 @dataclass(frozen=True)
 class Measure:
-    """A Measure is one number that each run has, such as its mistake rate."""
+    """One number that each run has, such as its mistake rate."""
 
     name: str  # as in --measure and the CSV
     noun: str  # as in a sentence
@@ -31,6 +33,12 @@ class Measure:
     def factor(self) -> int:
         """What a value is multiplied by before it is shown."""
         return 100 if self.is_percentage else 1
+
+    def check_class(self, dataset: Dataset) -> None:
+        """Raise a BmpaError if this is the recall of a class that the data set lacks."""
+        if self.class_name is not None and self.class_name not in dataset.classes:
+            classes = listed(dataset.classes, MOST_NAMES)
+            raise BmpaError(f"{dataset.name} has no class {self.class_name!r}; it has {classes}")
 
     def with_unit(self, title: str) -> str:
         """Return the title of an axis or a column, followed by the unit if there is one."""

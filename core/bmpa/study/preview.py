@@ -1,4 +1,4 @@
-"""This module previews a shared setting: each lane's final mistake rate at each of its values.
+"""The preview of a shared setting: each lane's final mistake rate at each of its values.
 
 A preview is refined in rounds, from a few values to all of them. All its rates are measured on
 the same examples, which are the whole stream or as long a prefix as its costliest run can afford.
@@ -34,7 +34,7 @@ _LEAST_ROUNDS = 2  # these are made whatever they cost
 
 @dataclass(frozen=True)
 class PreviewRequest:
-    """A PreviewRequest asks what some lanes would give at each value of a shared setting.
+    """The question of what some lanes would give at each value of a shared setting.
 
     That is "budget", "memory" or "gamma".
     """
@@ -53,6 +53,10 @@ class PreviewRequest:
             return False
         return spec.param(name).applies(self.experiment.plan(chosen).params)
 
+    def memory_at(self, value: float) -> float:
+        """Return the bytes that a lane may take at this value of the setting."""
+        return value if self.name == "memory" else self.experiment.memory or math.inf
+
     def plans(self, lane: int, values: Sequence[float]) -> list[LanePlan]:
         """Return the plan that a lane would have at each of these values."""
         plan = self.experiment.plan(self.experiment.lanes[lane])
@@ -66,17 +70,18 @@ class PreviewRequest:
 
 
 class LanePreview(NamedTuple):
-    """A LanePreview is one lane's mistake rate at each value of a SettingPreview."""
+    """One lane's mistake rate at each value of a SettingPreview."""
 
     lane: int
-    rates: tuple[float, ...]  # NaN where the lane fails
+    rates: tuple[float, ...]  # NaN where the lane fails, or is left out
     affected: bool  # if not, all its rates are the same
     too_slow_at: tuple[float, ...] = ()  # the values at which it has no rate for that reason
+    too_large_at: tuple[float, ...] = ()  # and those at which it is over the memory
 
 
 @dataclass(frozen=True)
 class SettingPreview:
-    """A SettingPreview is the answer to a request, as far as it has been refined."""
+    """The answer to a request, as far as it has been refined."""
 
     values: tuple[float, ...]  # those tried so far, in rising order
     lanes: tuple[LanePreview, ...]
@@ -94,6 +99,7 @@ class _RunCounts(NamedTuple):
     ran_out_of_time: bool = False
     failed: bool = False
     is_left_out: bool = False  # so that its slowness does not cut the other lanes' runs short
+    memory_bytes: int = 0  # at its end, if no budget was fitted to a memory
 
     @property
     def examples(self) -> int:
@@ -105,7 +111,7 @@ class _RunCounts(NamedTuple):
 
 
 class Previewer:
-    """A Previewer makes the previews of one stream, and keeps every run that it has finished."""
+    """The maker of one stream's previews, which keeps every run that it has finished."""
 
     def __init__(self, stream: Stream) -> None:
         self.stream = stream
@@ -159,9 +165,14 @@ class Previewer:
         lanes = []
         for lane in request.lanes:
             runs = [self._runs[plan_key(plan)] for plan in request.plans(lane, values)]
-            rates = tuple(run.mistakes.get(examples, math.nan) / examples for run in runs)
-            too_slow = tuple(v for v, run in zip(values, runs, strict=True) if run.is_left_out)
-            lanes.append(LanePreview(lane, rates, request.affects(lane), too_slow))
+            run_at = dict(zip(values, runs, strict=True))
+            too_slow = tuple(value for value in values if run_at[value].is_left_out)
+            too_large = tuple(v for v in values if run_at[v].memory_bytes > request.memory_at(v))
+            rates = tuple(
+                math.nan if value in too_large else run.mistakes.get(examples, math.nan) / examples
+                for value, run in run_at.items()
+            )
+            lanes.append(LanePreview(lane, rates, request.affects(lane), too_slow, too_large))
         # The next round has as many runs as all the rounds so far.
         seconds_with_next = 2 * sum(run.seconds for run in self._known(plans))
         is_too_costly = rounds >= _LEAST_ROUNDS and seconds_with_next > PREVIEW_SECONDS
@@ -239,8 +250,13 @@ def _count(stream: Stream, plan: LanePlan, examples: int, progress: Progress) ->
                 if expected_seconds > _SECONDS_FOR_LEAST_EXAMPLES:
                     return _RunCounts({}, seconds, is_left_out=True)
             elif run.step and expected_seconds > RUN_SECONDS:
-                return _RunCounts(mistakes, seconds, ran_out_of_time=True)
+                return _RunCounts(mistakes, seconds, ran_out_of_time=True, memory_bytes=_size(run))
             mistakes[step] = advance_to(run, step, progress)
     except (BmpaError, MemoryError):  # such as a kernel that overflows at this γ
         return _RunCounts(mistakes, 0.0, failed=True)
-    return _RunCounts(mistakes, fitting_seconds + run.seconds)
+    return _RunCounts(mistakes, fitting_seconds + run.seconds, memory_bytes=_size(run))
+
+
+def _size(run: Run) -> int:
+    """Return the bytes of a run that was not fitted to a memory, and so may be over it."""
+    return run.learner.memory_bytes() if run.plan.memory is None else 0

@@ -1,4 +1,4 @@
-"""This module keeps finished runs on disk, so that a study can resume and reuse them."""
+"""Finished runs on disk, so that a study can resume and reuse them."""
 
 import json
 import os
@@ -14,7 +14,7 @@ VERSION = 1
 
 
 class RunStore:
-    """A RunStore is a folder with one small JSON file for each finished run.
+    """A folder with one small JSON file for each finished run.
 
     A file appears whole or not at all, so killing a study loses no finished run. With `fresh`,
     the store finds nothing but still saves what it is given.
@@ -33,11 +33,12 @@ class RunStore:
         """Return what the trial measured, or None if it is not stored or its file is damaged."""
         if self.fresh:
             return None
-        for key in (trial.key, *trial.older_keys):
-            metrics = self._read(key)
-            if metrics and (metrics.recall is None or len(metrics.recall) == len(trial.classes)):
-                return metrics
-        return None
+        try:
+            metrics = msgspec.convert(json.loads(self._path(trial.key).read_bytes()), RunMetrics)
+        except (OSError, ValueError, msgspec.ValidationError):
+            return None
+        has_each_class = len(metrics.recall or ()) == len(trial.classes)
+        return metrics if has_each_class and _is_plausible(metrics) else None
 
     def save(self, trial: Trial, metrics: RunMetrics) -> None:
         """Store what the trial measured.
@@ -52,13 +53,6 @@ class RunStore:
                 draft.write_text(json.dumps(vars(metrics)), encoding="utf-8")
         except (OSError, BmpaError):
             self.warning = f"{self.folder} cannot be written to, so finished runs are not kept."
-
-    def _read(self, key: str) -> RunMetrics | None:
-        try:
-            metrics = msgspec.convert(json.loads(self._path(key).read_bytes()), RunMetrics)
-        except (OSError, ValueError, msgspec.ValidationError):
-            return None
-        return metrics if _is_plausible(metrics) else None
 
     def _path(self, key: str) -> Path:
         return self.folder / f"v{VERSION}" / key[:2] / f"{key[2:]}.json"

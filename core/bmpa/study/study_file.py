@@ -1,4 +1,4 @@
-"""This module saves the set-up of a study as a JSON file, and opens it again.
+"""The set-up of a study as a JSON file.
 
 docs/formats.md has the format. The file holds no results: those are in the RunStore.
 """
@@ -10,12 +10,11 @@ from typing import Any
 
 from msgspec import Struct
 
-from bmpa.errors import within
-from bmpa.files import replacing
+from bmpa.errors import BmpaError, within
 from bmpa.formats.experiment_file import STUDY_FORMAT
-from bmpa.formats.experiment_json import PathSchema, path_from_json, path_to_json
 from bmpa.formats.session_file import SavedStudy, StudySchema, study_from_json, study_to_json
-from bmpa.json_files import json_text, read_json
+from bmpa.formats.stored_paths import PathSchema, path_from_json, path_to_json
+from bmpa.json_files import read_json, write_json
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.user_models import refuse_objects
 from bmpa.types import StrPath
@@ -23,20 +22,30 @@ from bmpa.validation import validate
 
 STUDY_VERSION = 1
 STUDY_SUFFIX = ".bmpa-study.json"
+_MOST_DATA_SETS = 1000
+_MOST_RANGES = 100
+_LONGEST_RANGE = 100_000  # characters
+_MOST_PLUGINS = 1000
 
 
 @dataclass(frozen=True)
 class StudyDocument:
-    """A StudyDocument is what a study's file holds. Opening one never runs its plugins."""
+    """What a study's file holds. Opening one never runs its plugins."""
 
     study: SavedStudy
     plugins: Mapping[str, str]  # each plugin's file, by the name of its learner
 
 
-class _StudyFileSchema(Struct):
-    """This schema describes the top level of a study's file."""
+class _StrictStudySchema(StudySchema, forbid_unknown_fields=True):
+    """The study in a file that people edit, where a misspelt field would make it another study."""
 
-    study: StudySchema
+
+class _StudyFileSchema(Struct, forbid_unknown_fields=True):
+    """The top level of a study's file."""
+
+    format: str
+    version: int
+    study: _StrictStudySchema
     plugins: dict[str, str | PathSchema] = {}
 
 
@@ -47,14 +56,14 @@ def save_study(study: SavedStudy, path: StrPath) -> None:
     folder = Path(path).expanduser().absolute().parent
     specs = [LEARNERS.get(learner) for learner in learners]
     plugins = {spec.name: spec.plugin for spec in specs if spec and spec.plugin}
+    _check_limits(len(study.bases), study.ranges, len(plugins))
     content: dict[str, Any] = {
         "format": STUDY_FORMAT,
         "version": STUDY_VERSION,
         "study": study_to_json(study, folder),
         "plugins": {name: path_to_json(file, folder) for name, file in plugins.items()},
     }
-    with replacing(path) as draft:
-        draft.write_text(json_text(content) + "\n", encoding="utf-8")
+    write_json(path, content)
 
 
 def open_study(path: StrPath) -> StudyDocument:
@@ -63,5 +72,17 @@ def open_study(path: StrPath) -> StudyDocument:
     folder = Path(path).expanduser().absolute().parent
     with within(Path(path).name):
         stored = validate(content, _StudyFileSchema, "the file")
+        _check_limits(len(stored.study.bases), stored.study.ranges, len(stored.plugins))
         plugins = {name: path_from_json(file, folder) for name, file in stored.plugins.items()}
         return StudyDocument(study_from_json(stored.study, folder), plugins)
+
+
+def _check_limits(data_sets: int, ranges: Mapping[str, str], plugins: int) -> None:
+    for count, limit, noun in (
+        (data_sets, _MOST_DATA_SETS, "data sets"),
+        (len(ranges), _MOST_RANGES, "ranges"),
+        (max(map(len, ranges.values()), default=0), _LONGEST_RANGE, "characters in a range"),
+        (plugins, _MOST_PLUGINS, "plugins"),
+    ):
+        if count > limit:
+            raise BmpaError(f"a study's file is limited to {limit:,} {noun}, not {count:,}")

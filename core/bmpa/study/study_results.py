@@ -1,168 +1,41 @@
-"""This module groups the outcomes of a study by setting, for its tables and charts."""
+"""The outcomes of a study, grouped by setting for its answer, tables and charts."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
+from statistics import median_low, mode
 from typing import TYPE_CHECKING
 
-from bmpa.learners.params import MEMORY, Param
-from bmpa.learners.registry import spec_of
-from bmpa.run.experiment import Experiment
-from bmpa.study.estimates import Estimate, estimate, paired_difference
-from bmpa.study.grid import SHARED_NAMES, Study
+from bmpa.learners.params import MEMORY
+from bmpa.study.grid import Study
 from bmpa.study.measures import (
     DIAGNOSTICS,
     GENERAL_SCORES,
     HOLDOUT_ERROR,
     MISTAKE_RATE,
+    PROJECTION_ERROR,
     Measure,
     recall_of,
 )
+from bmpa.study.setting import CONDITIONS, Setting
 from bmpa.study.trials import Outcome, RunMetrics, Trial
 from bmpa.types import Value
 
 if TYPE_CHECKING:
     import pandas
 
-_SYMBOLS = {"budget": "B", "gamma": "γ", "memory": "limit"}
-_CONDITIONS = (MEMORY.name, *SHARED_NAMES)  # what a fair comparison keeps equal
 _RUN_COLUMNS = (
     "examples", "mistakes", "mistake_rate", "seconds", "support_size", "memory_bytes",
     "projection_error", "holdout_error", "kappa", "balanced_accuracy", "turnover",
 )  # fmt: skip
 
 
-def param_symbol(name: str) -> str:
-    """Return what labels call a parameter: its symbol if it has one, or else its name."""
-    return _SYMBOLS.get(name, name)
-
-
-def param_of(learner: str, name: str) -> Param:
-    """Return one of a learner's parameters, or the memory, which every learner can be given."""
-    return MEMORY if name == MEMORY.name else spec_of(learner).param(name)
-
-
-@dataclass(eq=False)
-class Setting:
-    """A Setting is one learner with one choice of parameters on one data set, and its runs.
-
-    It is one point in a chart, and one row in the table. Its runs differ only in their seed.
-    """
-
-    data: str
-    learner: str
-    params: dict[str, Value]  # those that the study gave it
-    trials: dict[int, Trial] = field(default_factory=dict)  # by seed, as are the next two
-    runs: dict[int, RunMetrics] = field(default_factory=dict)
-    failures: dict[int, str] = field(default_factory=dict)
-    # The parameters that its label shows, because they tell it from other settings.
-    shown_params: dict[str, Value] = field(default_factory=dict)
-    # The parameters that were found for it: a tuned γ, and the B that fits its memory.
-    found: dict[str, Value] = field(default_factory=dict)
-    _estimates: dict[Measure, Estimate] = field(default_factory=dict, repr=False)
-
-    @property
-    def all_params(self) -> dict[str, Value]:
-        return {**self.params, **self.found}
-
-    @cached_property
-    def rates(self) -> dict[int, float]:
-        """Return the mistake rate of each finished run, by seed."""
-        return self.values(MISTAKE_RATE)
-
-    @property
-    def rate(self) -> Estimate:
-        """Return the mean mistake rate, with its spread."""
-        return self.estimate(MISTAKE_RATE)
-
-    @property
-    def is_random(self) -> bool:
-        """Return whether its result depends on the seed. If not, it has only one run."""
-        return self.first_trial.is_random
-
-    @property
-    def first_trial(self) -> Trial:
-        return next(iter(self.trials.values()))
-
-    @property
-    def went_over(self) -> bool:
-        """Return whether any of its runs outgrew a budget in bytes."""
-        return any(run.over_memory_at is not None for run in self.runs.values())
-
-    def agrees_with(self, other: "Setting", names: Iterable[str] = _CONDITIONS) -> bool:
-        """Return whether the data is the same, and each of these parameters that both have."""
-        in_both = [name for name in names if name in self.params and name in other.params]
-        same_values = all(self.params[name] == other.params[name] for name in in_both)
-        return self.data == other.data and same_values
-
-    def values(self, measure: Measure) -> dict[int, float]:
-        """Return a measure of each finished run that has it, by seed."""
-        classes = self.first_trial.classes
-        values = {seed: run.value(measure, classes) for seed, run in self.runs.items()}
-        return {seed: value for seed, value in values.items() if value is not None}
-
-    def values_by_shuffle(self, measure: Measure, shuffles: Iterable[int]) -> dict[int, float]:
-        """Return `values` by the number of the shuffle, from 0.
-
-        If nothing is random, the one run's value holds for all these shuffles.
-        """
-        values = self.values(measure)
-        if values and not self.is_random:
-            return dict.fromkeys(shuffles, self.estimate(measure).mean)
-        first_seed = min(self.trials)
-        return {seed - first_seed: value for seed, value in values.items()}
-
-    def estimate(self, measure: Measure) -> Estimate:
-        """Return the mean of a measure, with its spread."""
-        if measure not in self._estimates:
-            self._estimates[measure] = estimate(self.values(measure).values())
-        return self._estimates[measure]
-
-    def loss(self, measure: Measure) -> float:
-        """Return the mean of a measure, signed so that lower is better."""
-        return measure.as_loss(self.estimate(measure).mean)
-
-    def mean(self, metric: str) -> float:
-        """Return the mean of one field of RunMetrics, or NaN if no run has it."""
-        values = (getattr(run, metric) for run in self.runs.values())
-        return estimate(value for value in values if value is not None).mean
-
-    def typical_experiment(self, measure: Measure = MISTAKE_RATE) -> Experiment:
-        """Return the shuffle that came nearest to the mean, or the first if none has finished."""
-        values = self.values(measure)
-        mean = self.estimate(measure).mean
-        seed = min(values, key=lambda seed: abs(values[seed] - mean), default=min(self.trials))
-        return self.trials[seed].experiment
-
-    def param_text(self, name: str) -> str:
-        """Return a parameter's value for people to read, or nothing if it has no effect here."""
-        if name in self.all_params:
-            return param_of(self.learner, name).text(self.all_params[name])
-        spec = spec_of(self.learner)
-        is_unset = spec.has(name) and spec.param(name).default is None
-        return spec.param(name).unset if is_unset else ""
-
-    def label(self, without: Collection[str] = ()) -> str:
-        """Return the learner's title, followed by its shown parameters such as "B = 50"."""
-        parts = [spec_of(self.learner).title]
-        for name, value in self.shown_params.items():
-            if name in without:
-                continue
-            if isinstance(value, str):
-                parts.append(value)
-            elif name == MEMORY.name:
-                parts.append(self.param_text(name))
-            else:
-                parts.append(f"{param_symbol(name)} = {self.param_text(name)}")
-        return ", ".join(parts)
-
-
 class StudyResults:
-    """StudyResults are the outcomes of a study at one moment, grouped by setting.
+    """The outcomes of a study at one moment, grouped by setting.
 
     Settings without a finished run are listed too, so charts keep their layout as runs come in.
-    `tuning` has the runs on which each γ was picked, if it was.
+    `tuning` has the runs on which each γ was picked, if it was. `in_order` has the same study in
+    file order, on the data sets whose order turned out to matter.
     """
 
     def __init__(
@@ -171,10 +44,14 @@ class StudyResults:
         outcomes: Mapping[Trial, Outcome],
         study: Study | None = None,
         tuning: "StudyResults | None" = None,
+        in_order: "StudyResults | None" = None,
+        awaits_order: bool = False,
     ) -> None:
         self.measure = study.score if study else MISTAKE_RATE  # what learners are judged by
         self.shared_ranges = study.shared_ranges if study else []
         self.tuning = tuning
+        self.in_order = in_order
+        self.awaits_order = awaits_order  # whether runs in file order are still to come
         self.settings = _group_by_setting(trials, outcomes, is_tuned=tuning is not None)
         self.data = list(dict.fromkeys(setting.data for setting in self.settings))
         self.learners = list(dict.fromkeys(setting.learner for setting in self.settings))
@@ -185,9 +62,14 @@ class StudyResults:
             _choose_shown_params(self.select(data))
 
     @property
+    def has_ended_runs(self) -> bool:
+        """Whether any run has finished or failed."""
+        return bool(self.finished or self.failures)
+
+    @property
     def is_complete(self) -> bool:
         """Whether every run has finished or failed."""
-        return self.finished + len(self.failures) == self.planned
+        return self.finished + len(self.failures) == self.planned and not self.awaits_order
 
     @property
     def keeps_file_order(self) -> bool:
@@ -213,13 +95,31 @@ class StudyResults:
         """Return whether any finished run has this measure."""
         return any(setting.estimate(measure).size for setting in self.settings)
 
-    def __repr__(self) -> str:
-        """Return the study's answer, which a notebook then shows below the cell."""
-        from bmpa.study.answer import study_answer  # That module imports this one.
+    def is_on_another_scale(self, setting: Setting, measure: Measure) -> bool:
+        """Return whether a setting's value of a measure cannot be compared with most others'."""
+        if measure != PROJECTION_ERROR or not setting.estimate(measure).mean > 0:
+            return False
+        return setting.error_scale != self._common_error_scales.get(setting.data)
 
-        runs = f"{self.finished:,} of {self.planned:,} runs finished; to_frame() lists them."
-        answer = study_answer(self)
-        return "\n".join([answer.sentence, *answer.remarks, runs]) if answer else runs
+    @cached_property
+    def _common_error_scales(self) -> dict[str, Hashable]:
+        """The scale that most of the projection errors on each data set have."""
+        scales: defaultdict[str, list[Hashable]] = defaultdict(list)
+        for setting in self.settings:
+            if setting.estimate(PROJECTION_ERROR).mean > 0:
+                scales[setting.data].append(setting.error_scale)
+        return {data: mode(each) for data, each in scales.items()}
+
+    def scoring_notes(self) -> list[str]:
+        """Return sentences on what the scores count, if that is not each example once."""
+        trials = [setting.first_trial for setting in self.settings]
+        notes = []
+        if starts := {trial.dataset.unscored for trial in trials} - {0}:
+            start = f"{max(starts):,} examples" if len(starts) == 1 else "fifth of each stream"
+            notes.append(f"The first {start}, on which γ was tuned, went unscored.")
+        if any(trial.experiment.passes > 1 for trial in trials):
+            notes.append("With several passes, the rates count examples seen before.")
+        return notes
 
     def to_frame(self) -> "pandas.DataFrame":
         """Return a DataFrame with a row for each scored run, and the columns of the CSV."""
@@ -238,10 +138,10 @@ class StudyResults:
         header += [*(recall.name for recall in recalls), *other_params, "scale", "order", "error"]
         rows = []
         for setting in self.settings:
-            params = setting.all_params
             for seed in sorted(setting.runs.keys() | setting.failures.keys()):
                 run = setting.runs.get(seed)
                 trial = setting.trials[seed]
+                params = setting.all_params | trial.params  # Each seed may have its own γ.
                 row: list[object] = [setting.data, setting.learner]
                 row += [params.get("budget"), params.get("gamma"), seed]
                 row += [getattr(run, name) if run else None for name in columns]
@@ -268,7 +168,7 @@ class StudyResults:
         leave every setting alone, it need not share the kernel, and failing that only the data.
         """
         varying = {data: _varying_conditions(self.select(data)) for data in self.data}
-        for names in (_CONDITIONS, (MEMORY.name, "budget"), ()):
+        for names in (CONDITIONS, (MEMORY.name, "budget"), ()):
             groups: defaultdict[object, list[Setting]] = defaultdict(list)
             for setting in self.settings:
                 shared = [name for name in names if name in varying[setting.data]]
@@ -278,48 +178,17 @@ class StudyResults:
         return list(groups.values())
 
 
-def difference(setting: Setting, reference: Setting, measure: Measure) -> Estimate:
-    """Return the setting's measure minus the reference's, paired by shuffle."""
-    shuffles = range(max(len(setting.trials), len(reference.trials)))
-    return paired_difference(
-        setting.values_by_shuffle(measure, shuffles), reference.values_by_shuffle(measure, shuffles)
-    )
-
-
-def rate_difference(setting: Setting, reference: Setting) -> Estimate:
-    """Return the setting's mistake rate minus the reference's, paired by shuffle."""
-    return difference(setting, reference, MISTAKE_RATE)
-
-
-def common_seeds(settings: Sequence[Setting]) -> list[int]:
-    """Return the seeds on which all these settings finished."""
-    if not settings:
-        return []
-    return [seed for seed in settings[0].runs if all(seed in other.runs for other in settings)]
-
-
-def varied_params(settings: Iterable[Setting]) -> list[str]:
-    """Return the names of the parameters for which some learner has more than one value."""
-    first_params: dict[str, dict[str, Value]] = {}
-    names: list[str] = []
-    for setting in settings:
-        first = first_params.setdefault(setting.learner, setting.params)
-        for name in first | setting.params:
-            if first.get(name) != setting.params.get(name) and name not in names:
-                names.append(name)
-    return names
-
-
 def _group_by_setting(
     trials: Sequence[Trial], outcomes: Mapping[Trial, Outcome], is_tuned: bool
 ) -> list[Setting]:
     settings: dict[object, Setting] = {}
     for trial in trials:
-        key = trial.setting_key
+        key = trial.setting_key(is_tuned)
         if key not in settings:
             params = dict(trial.params)
-            found = {"gamma": params.pop("gamma")} if is_tuned and trial.kernel_gamma else {}
-            settings[key] = Setting(trial.data_title, trial.learner, params, found=found)
+            if is_tuned and trial.kernel_gamma:
+                del params["gamma"]
+            settings[key] = Setting(key, trial.data_title, trial.learner, params)
         setting = settings[key]
         seed = trial.experiment.seed
         setting.trials[seed] = trial
@@ -330,6 +199,10 @@ def _group_by_setting(
                 setting.found["budget"] = outcome.budget
         elif outcome is not None:
             setting.failures[seed] = outcome
+    for setting in settings.values():
+        if is_tuned and setting.first_trial.kernel_gamma:
+            gammas = [float(trial.params["gamma"]) for trial in setting.trials.values()]
+            setting.found["gamma"] = median_low(gammas)
     return list(settings.values())
 
 
@@ -337,7 +210,7 @@ def _varying_conditions(settings: Sequence[Setting]) -> list[str]:
     """Return the shared parameters that have more than one value among those who have them."""
     return [
         name
-        for name in _CONDITIONS
+        for name in CONDITIONS
         if len({setting.params[name] for setting in settings if name in setting.params}) > 1
     ]
 

@@ -1,4 +1,4 @@
-"""This module writes a study's tables: a row for each run in CSV, for each setting otherwise."""
+"""A study's tables as files: a row for each run in CSV, for each setting otherwise."""
 
 import csv
 import io
@@ -86,7 +86,25 @@ def table_suffix(path: str | os.PathLike[str]) -> str:
 
 
 def write_table(results: StudyResults, path: str | os.PathLike[str]) -> None:
-    """Write the results in the format that the file's suffix names: .csv, .md or .tex."""
+    """Write a study's results as a table.
+
+    Parameters
+    ----------
+    results
+        What `run_study` returned.
+    path
+        The file to write. A .csv has a row for each run. A .md or .tex has a row for each
+        setting, followed by the study's answer.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from bmpa import Experiment, Study, run_study, write_table
+    >>> study = Study([Experiment("vehicle", ["bmpa-p"])], {"budget": "10,20"}, repeats=2)
+    >>> write_table(run_study(study), "runs.csv")
+    >>> Path("runs.csv").read_text(encoding="utf-8").split(",")[:5]
+    ['data', 'learner', 'budget', 'gamma', 'seed']
+    """
     check_type(results, StudyResults, "the results", "what run_study returns")
     check_path(path)
     write_text(path, table_text(results, table_suffix(path), results.measure))

@@ -1,4 +1,4 @@
-"""This module makes a study's two tables of text: a row for each setting, or for each learner."""
+"""A study's two tables of text: a row for each setting, or for each learner."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -8,10 +8,12 @@ from statistics import fmean
 from typing import NamedTuple
 
 from bmpa.errors import BmpaError
-from bmpa.study.answer import contenders_of
+from bmpa.learners.params import MEMORY
+from bmpa.study.contenders import StudyCase, by_case, contenders_of
 from bmpa.study.estimates import Estimate
 from bmpa.study.measures import GENERAL_SCORES, HOLDOUT_ERROR, MISTAKE_RATE, Measure
-from bmpa.study.study_results import Setting, StudyResults, difference, param_symbol
+from bmpa.study.setting import Setting, difference, param_symbol
+from bmpa.study.study_results import StudyResults
 from bmpa.units import byte_size, duration
 
 REFERENCE = "reference"  # stands in the difference column of the row that others are compared with
@@ -36,7 +38,7 @@ _ONE_RUN_CAPTION = (
 
 
 class TableCell(NamedTuple):
-    """A TableCell is a cell's text, and the number to sort it by if it has one."""
+    """A cell's text, and the number to sort it by if it has one."""
 
     text: str
     number: float = math.nan
@@ -44,7 +46,7 @@ class TableCell(NamedTuple):
 
 @dataclass(frozen=True)
 class SummaryTable:
-    """A SummaryTable is a table of a study, ready to be shown or written."""
+    """A table of a study, ready to be shown or written."""
 
     header: list[str]
     cells: list[list[TableCell]]  # by row
@@ -59,7 +61,7 @@ class SummaryTable:
 
 
 class _TableColumn(NamedTuple):
-    """A _TableColumn makes its cell of each setting's row."""
+    """A heading, and the function that makes its cell of each setting's row."""
 
     heading: str
     cell: Callable[[Setting], TableCell]
@@ -96,19 +98,32 @@ def rank_table(results: StudyResults, measure: Measure | None = None) -> Summary
     from scipy.stats import rankdata  # It is slow to import.
 
     measure = measure or results.measure
-    means = {}  # of each learner that has finished on every data set
-    for label, settings in contenders_of(results).items():
-        on_each = [_mean_on(data, settings, measure) for data in results.data]
-        if not any(map(math.isnan, on_each)):
-            went_over = any(setting.went_over for setting in settings)
-            means[f"{label} (over the memory)" if went_over else label] = on_each
+    contenders = contenders_of(results)
+    cases = by_case(contenders)
+    # A size of memory needs a column of its own only if someone is out of the race there.
+    if not any(setting.went_over or setting.failures for setting in results.settings):
+        cases = {
+            StudyCase(data, None): {
+                label: [each for each in settings if each.data == data]
+                for label, settings in contenders.items()
+            }
+            for data in results.data
+        }
+    means = {}  # of each learner that has ended in every case
+    for label, settings in contenders.items():
+        cells = [_case_cell(entrants[label], measure) for entrants in cases.values()]
+        is_apart = any(results.is_on_another_scale(setting, measure) for setting in settings)
+        if all(cell.text for cell in cells) and not is_apart:
+            means[label] = cells
     if not means:
         return None
-    losses = [[measure.as_loss(mean) for mean in row] for row in means.values()]
+    losses = [
+        [math.inf if math.isnan(cell.number) else measure.as_loss(cell.number) for cell in cells]
+        for cells in means.values()
+    ]
     mean_ranks = rankdata(losses, axis=0).mean(axis=1).tolist()
     rows = []
-    for (label, row), rank in zip(means.items(), mean_ranks, strict=True):
-        cells = [TableCell(measure.text(mean), mean) for mean in row]
+    for (label, cells), rank in zip(means.items(), mean_ranks, strict=True):
         rows.append([TableCell(label), TableCell(f"{rank:.2f}", rank), *cells])
     rows.sort(key=lambda row: row[1].number)
     unit = " in percent" if measure.is_percentage else ""
@@ -117,7 +132,14 @@ def rank_table(results: StudyResults, measure: Measure | None = None) -> Summary
         f"settings. Rank 1 is the {'highest' if measure.higher_is_better else 'lowest'} on a data "
         "set, and equals share their ranks."
     )
-    return SummaryTable(["learner", "mean rank", *results.data], rows, [], caption, 1)
+    if any(math.inf in row for row in losses):
+        caption += " A learner that failed or is over the memory ranks last there."
+    headings = [
+        case.data if case.memory is None else f"{case.data}, {MEMORY.text(case.memory)}"
+        for case in cases
+    ]
+    caption = " ".join([caption, *_notes(results, measure)])
+    return SummaryTable(["learner", "mean rank", *headings], rows, [], caption, 1)
 
 
 def check_reference(reference: str, learners: Sequence[str]) -> None:
@@ -132,30 +154,40 @@ def difference_text(gap: Estimate, measure: Measure = MISTAKE_RATE) -> str:
     return measure.text_with_spread(gap.mean, gap.margin, sign="+")
 
 
-def _mean_on(data: str, settings: Sequence[Setting], measure: Measure) -> float:
-    means = [setting.estimate(measure).mean for setting in settings if setting.data == data]
-    return fmean(means) if means else math.nan
+def _case_cell(settings: Sequence[Setting], measure: Measure) -> TableCell:
+    """Return the mean of some settings, or why they have none. It is empty while runs are due."""
+    if any(setting.went_over for setting in settings):
+        return TableCell("over the memory")
+    if any(setting.failures and not setting.runs for setting in settings):
+        return TableCell("failed")
+    mean = fmean(setting.estimate(measure).mean for setting in settings) if settings else math.nan
+    return TableCell(measure.text(mean), mean)
 
 
 def _references(
     results: StudyResults, groups: Sequence[Sequence[Setting]], measure: Measure, reference: str
 ) -> dict[Setting, Setting]:
     """Return what each setting is compared with, if any comparable one has finished."""
+    groups = [
+        [setting for setting in group if not results.is_on_another_scale(setting, measure)]
+        for group in groups
+    ]
     if reference == FIRST_ROW:
         return {setting: group[0] for group in groups if len(group) > 1 for setting in group}
-    chosen = {each.data: each for each in results.settings if each.label() == reference}
+    settings = [setting for group in groups for setting in group]
+    chosen = {each.data: each for each in settings if each.label() == reference}
     references = {}
-    for group in groups:
+    for group in filter(None, groups):
         first = group[0]
         rivals = group
         if len(group) == 1:  # One without a budget, say, meets the others at every budget.
-            rivals = [each for each in results.settings if each is not first]
-            rivals = [each for each in rivals if each.agrees_with(first)]
+            rivals = [each for each in settings if each is not first and each.agrees_with(first)]
         finished = [setting for setting in rivals if setting.estimate(measure).size]
+        named = [setting for setting in finished if setting.learner == reference]
+        candidates = named or [setting for setting in finished if not setting.went_over]
         if first.data in chosen:
             references.update(dict.fromkeys(group, chosen[first.data]))
-        elif finished:
-            candidates = [each for each in finished if each.learner == reference] or finished
+        elif candidates:
             best = min(candidates, key=lambda each: (each.went_over, each.loss(measure)))
             references.update(dict.fromkeys(group, best))
     return references
@@ -177,6 +209,7 @@ def _columns(
         _TableColumn("runs", _runs_cell),
         _TableColumn(measure.with_unit(measure.heading), partial(_spread_cell, measure), True),
         _TableColumn(DIFFERENCE, partial(_difference_cell, measure, references), True),
+        *(_in_order_columns(results.in_order, measure) if results.in_order else ()),
         _TableColumn("time", partial(_cost_cell, "seconds", duration), True),
         _TableColumn("memory", _memory_cell, True),
         *(
@@ -184,6 +217,24 @@ def _columns(
             for other in other_measures
             if other != measure
         ),
+    ]
+
+
+def _in_order_columns(in_order: StudyResults, measure: Measure) -> list[_TableColumn]:
+    """Return the columns that say how each setting did in the file's own order."""
+    by_key = {setting.key: setting for setting in in_order.settings}
+
+    def score_cell(shuffled: Setting) -> TableCell:
+        setting = by_key.get(shuffled.key)
+        return _case_cell([setting] if setting else [], measure)
+
+    def gamma_cell(shuffled: Setting) -> TableCell:
+        setting = by_key.get(shuffled.key)
+        return _param_cell("gamma", setting) if setting and in_order.tuning else TableCell("")
+
+    return [
+        _TableColumn(measure.with_unit("in file order"), score_cell),
+        _TableColumn("its γ", gamma_cell),
     ]
 
 
@@ -249,4 +300,13 @@ def _caption(results: StudyResults, measure: Measure, reference: str) -> str:
         BEST_ROW: f"the {best} of the rows with the same set-up",
     }
     row = rows.get(reference, "the reference row")
-    return caption.format(title=measure.title, reference=row)
+    return " ".join([caption.format(title=measure.title, reference=row), *_notes(results, measure)])
+
+
+def _notes(results: StudyResults, measure: Measure) -> list[str]:
+    notes = results.scoring_notes()
+    if any(results.is_on_another_scale(setting, measure) for setting in results.settings):
+        notes.append(
+            "Errors of another update, kernel or γ are on another scale, and not compared."
+        )
+    return notes

@@ -17,13 +17,12 @@ from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from bmpa.data.dataset import Dataset
 from bmpa.errors import Cancelled
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.plugin_process import LOAD_SECONDS
 from bmpa.learners.user.user_code import UserCode
 from bmpa.run.experiment import Experiment
-from bmpa.study.trials import Outcome, Trial, failure_reason, run_trial
+from bmpa.study.trials import Outcome, Trial, TrialData, failure_reason, run_trial
 
 TIME_LIMIT = LOAD_SECONDS  # for any one call into a user's code, be it the file or its function
 _WATCH_INTERVAL = 0.1  # seconds
@@ -137,12 +136,12 @@ def _exit_code_text(error: BrokenExecutor) -> str:
 
 # The rest of this file runs in the child process, or in a worker of a cluster.
 
-_datasets: dict[int, Dataset | None] = {}
+_datasets: dict[int, TrialData] = {}
 _registered_plugins: dict[str, bytes] = {}
 
 
 def run_trial_with_plugin(
-    experiment: Experiment, dataset: Dataset | None, plugin: bytes | None
+    experiment: Experiment, dataset: TrialData, plugin: bytes | None
 ) -> Outcome:
     """Register the pickled learner, if there is one and it is new here, and run the trial."""
     name = experiment.lanes[0].learner
@@ -157,7 +156,7 @@ def run_trial_with_plugin(
 
 def _run_in_child(
     experiment: Experiment,
-    new_datasets: dict[int, Dataset | None],
+    new_datasets: dict[int, TrialData],
     dataset_id: int,
     plugin: bytes | None,
 ) -> Outcome:

@@ -1,1 +1,1 @@
-"""This package runs the experiments of the paper and the thesis again, and tests their claims."""
+"""The experiments of the paper and the thesis, run again to test their claims."""

@@ -1,4 +1,4 @@
-"""This module tests the claims of the paper's figures 2 to 6 on our results.
+"""The claims of the paper's figures 2 to 6, tested on our results.
 
 As in the paper, O, S and P are the removal rules: oldest, smallest weight and least projection
 error. A gap is a difference between two mistake rates, paired by shuffle.
@@ -24,7 +24,8 @@ from bmpa.study.reproduction.verdicts import (
     judge_true,
     worst_of,
 )
-from bmpa.study.study_results import Setting, StudyResults, common_seeds, rate_difference
+from bmpa.study.setting import Setting, common_seeds, rate_difference
+from bmpa.study.study_results import StudyResults
 from bmpa.study.summary import difference_text
 from bmpa.types import Floats
 

@@ -1,4 +1,4 @@
-"""This module draws the paper's figures 2, 3 and 5. Figures 4 and 6 are a study's usual curves."""
+"""The paper's figures 2, 3 and 5. Figures 4 and 6 are a study's usual curves."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,11 +1,12 @@
-"""This module offers the published studies, on the bundled data, as starting points to edit."""
+"""The published studies, on the bundled data, as starting points to edit."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.study.grid import Study, range_text
+from bmpa.study.grid import Study
+from bmpa.study.ranges import range_text
 from bmpa.study.reproduction import protocol
 from bmpa.study.reproduction.protocol import BOUND_BUDGET, FULL, RULES, THESIS_TABLES
 from bmpa.study.reproduction.sets import PAPER_SETS, THESIS_SETS, find_sets
@@ -22,7 +23,7 @@ _THESIS_QUESTIONS = {
 
 @dataclass(frozen=True)
 class StudyPreset:
-    """A StudyPreset is an entry of the Study page's "Start from" list."""
+    """An entry of the Study page's "Start from" list."""
 
     name: str  # where it was published; saved files know it by this
     title: str  # the question that it answers

@@ -1,4 +1,4 @@
-"""This module defines the studies behind each published figure and table."""
+"""The studies behind each published figure and table."""
 
 import csv
 from collections.abc import Sequence
@@ -9,7 +9,8 @@ from importlib import resources
 from bmpa.learners.params import share_of
 from bmpa.learners.registry import spec_of
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.study.grid import Study, range_text
+from bmpa.study.grid import Study
+from bmpa.study.ranges import range_text
 from bmpa.study.reproduction.sets import AvailableSet
 
 RULES = ("bmpa-o", "bmpa-s", "bmpa-p")
@@ -39,7 +40,7 @@ _TUNING_SEED = 1000  # so that tuning does not see the shuffles that are reporte
 
 @dataclass(frozen=True)
 class ReproductionProtocol:
-    """A ReproductionProtocol says how thoroughly the experiments are run."""
+    """How thoroughly the experiments are run."""
 
     name: str
     shuffles: int
@@ -134,7 +135,7 @@ def rival_lanes(tuned: Sequence[Lane], budgets: Sequence[int]) -> list[Lane]:
 
 @dataclass(frozen=True)
 class ThesisRow:
-    """A ThesisRow is one published mistake rate, with what was run to get it."""
+    """One published mistake rate, with what was run to get it."""
 
     table: int
     data: str

@@ -1,4 +1,4 @@
-"""This module runs the published studies, and turns their results into sections of a report."""
+"""The published studies, run and turned into sections of a report."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +12,8 @@ from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 from bmpa.study.bound import Bounds, best_bounds, comparators_for
 from bmpa.study.figures import curves_figure, figure_bytes, figure_style
-from bmpa.study.grid import Study, range_text
+from bmpa.study.grid import Study
+from bmpa.study.ranges import range_text
 from bmpa.study.reproduction import paper_claims, paper_figures
 from bmpa.study.reproduction import protocol as protocols
 from bmpa.study.reproduction.protocol import (
@@ -26,14 +27,15 @@ from bmpa.study.reproduction.thesis import thesis_section
 from bmpa.study.reproduction.verdicts import ReportSection
 from bmpa.study.study_results import StudyResults
 from bmpa.study.study_tables import csv_text, runs_csv
-from bmpa.study.trials import Trial, TrialPlanner
+from bmpa.study.trial_planner import TrialPlanner
+from bmpa.study.trials import Trial
 
 RunTrials = Callable[[str, Sequence[Trial]], StudyResults]
 """A RunTrials function is given a title for its progress bar, and the trials to run."""
 
 
 class DataNote(NamedTuple):
-    """A DataNote tells the reader which data was used for one published set."""
+    """A note on which data was used for one published set."""
 
     name: str
     used: str
@@ -41,7 +43,7 @@ class DataNote(NamedTuple):
 
 
 class Reproduction:
-    """A Reproduction runs the published studies. `folder` may hold sets that are not bundled."""
+    """One run of all the published studies. `folder` may hold sets that are not bundled."""
 
     def __init__(
         self,

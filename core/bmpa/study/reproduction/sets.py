@@ -1,4 +1,4 @@
-"""This module lists the data sets of the paper and the thesis, and finds them on this machine."""
+"""The data sets of the paper and the thesis, and where they are on this machine."""
 
 import os
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _COMPRESSION_SUFFIXES = ("", ".bz2", ".gz", ".xz", ".zip")
 
 @dataclass(frozen=True)
 class PublishedSet:
-    """A PublishedSet is a data set as the paper or the thesis used it."""
+    """A data set as the paper or the thesis used it."""
 
     name: str
     rows: int
@@ -53,7 +53,7 @@ THESIS_SETS = (
 
 @dataclass(frozen=True)
 class AvailableSet:
-    """An AvailableSet is a published set, with the bundled data or the file that we use for it."""
+    """A published set, with the bundled data or the file that we use for it."""
 
     published: PublishedSet
     source: DataSource

@@ -1,4 +1,4 @@
-"""This module compares each mistake rate in the thesis's tables with ours."""
+"""Each mistake rate in the thesis's tables, compared with ours."""
 
 from collections.abc import Mapping, Sequence
 
@@ -20,7 +20,7 @@ from bmpa.study.reproduction.verdicts import (
     judge_published_rate,
     spread_of_one_run,
 )
-from bmpa.study.study_results import Setting, common_seeds
+from bmpa.study.setting import Setting, common_seeds
 from bmpa.study.study_tables import csv_text
 from bmpa.study.summary import difference_text
 

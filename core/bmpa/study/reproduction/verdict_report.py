@@ -1,4 +1,4 @@
-"""This module writes the report as one self-contained HTML file, and the verdicts as CSV."""
+"""The report as one self-contained HTML file, and the verdicts as CSV."""
 
 import base64
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""This module decides whether a published claim holds, and defines the parts of the report."""
+"""The rule for whether a published claim holds, and the parts of the report."""
 
 import math
 from collections import Counter
@@ -15,7 +15,7 @@ _FAILS_BEYOND = 3
 
 
 class ClaimVerdict(StrEnum):
-    """A ClaimVerdict says whether our results support a claim."""
+    """Whether our results support a claim."""
 
     HOLDS = "holds"
     TOO_CLOSE = "too close to call"
@@ -25,7 +25,7 @@ class ClaimVerdict(StrEnum):
 
 @dataclass(frozen=True)
 class ClaimCase:
-    """A ClaimCase is the test of a claim on one data set."""
+    """The test of a claim on one data set."""
 
     name: str  # the data set, with a learner or its parameters if need be
     ours: str  # what we measured
@@ -35,7 +35,7 @@ class ClaimCase:
 
 @dataclass(frozen=True)
 class PublishedClaim:
-    """A PublishedClaim is a statement of the paper or the thesis, with our tests of it."""
+    """A statement of the paper or the thesis, with our tests of it."""
 
     text: str
     test: str  # says how the verdict is computed
@@ -60,7 +60,7 @@ class PublishedClaim:
 
 @dataclass(frozen=True)
 class ReportSection:
-    """A ReportSection covers one published figure or table."""
+    """The part of the report on one published figure or table."""
 
     name: str  # the stem of its files' names
     title: str

@@ -34,7 +34,7 @@ def test_it_predicts_only_what_it_knows():
 
 def test_a_feature_that_is_absent_or_late_is_zero():
     x = X * (np.arange(200)[:, None] >= [0, 0, 30, 60]) * (np.arange(800) % 7 > 0).reshape(200, 4)
-    model, predictions = RiverClassifier(budget=15, classes=[2, 1, 0]), []
+    model, predictions = RiverClassifier(gamma=1, budget=15, classes=[2, 1, 0]), []
     for row, label in zip(x, Y, strict=True):
         sparse = {f"x{j}": value for j, value in enumerate(row) if value}
         predictions.append(model.predict_one(sparse))

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from bmpa.adapters.temperature import FittedSoftmax
+from bmpa.data.advice import feature_warnings, suggest_gamma
 from bmpa.data.limits import MAX_CLASSES
-from bmpa.errors import BmpaError
+from bmpa.errors import BmpaError, warn
 from bmpa.learners.base import Learner
 from bmpa.learners.registry import spec_of
 from bmpa.types import Floats, Ints
@@ -49,8 +50,16 @@ class GrowingLearner:
             raise BmpaError(f"params must be a dict such as {{'cap': 1}}, not {params!r}")
         self.spec = spec_of(str(learner))
         self.seed = int(seed)
-        wanted = {name: value for name, value in shared.items() if self.spec.has(name)}
-        self.given_params = self.spec.resolve({**wanted, **(params or {})})
+        wanted = {
+            name: value
+            for name, value in shared.items()
+            if self.spec.has(name) and (name != "gamma" or value is not None)
+        }
+        wanted |= params or {}
+        self.given_params = self.spec.resolve(wanted)
+        self._picks_gamma = self.spec.shares("gamma") and "gamma" not in wanted
+        if self._picks_gamma:
+            del self.given_params["gamma"]
         self.class_numbers: dict[Hashable, int] = {}
         self.learner: Learner | None = None
         self._softmax = FittedSoftmax()
@@ -96,7 +105,7 @@ class GrowingLearner:
 
     def check(self, x: Floats) -> None:
         """Raise BmpaError for rows on which the kernel overflows."""
-        self.spec.mean_self_kernel(self.given_params, x)
+        self.spec.mean_self_kernel(self.learner.params if self.learner else self.given_params, x)
 
     def learn(self, x: Floats, y: Ints) -> None:
         """Learn from rows and their class numbers.
@@ -106,7 +115,7 @@ class GrowingLearner:
         classes = max(2, len(self.class_numbers))  # the first class needs a rival to be learned
         with self._lock:
             if self._warm_up_examples is not None:
-                x, y = self._restart(self._warm_up_examples, x, y, classes)
+                x, y = self._warm_up(self._warm_up_examples, x, y, classes)
             assert self.learner is not None
             if (self.learner.features, self.learner.classes) != (x.shape[1], classes):
                 self.learner.widen(x.shape[1], classes)
@@ -123,23 +132,35 @@ class GrowingLearner:
             done = row
         learner.learn(x[done:], y[done:])
 
-    def _restart(
+    def _warm_up(
         self, earlier: tuple[Floats, Ints], x: Floats, y: Ints, classes: int
     ) -> tuple[Floats, Ints]:
-        """Create the learner anew, and return all examples so far for it to learn.
+        """Take in a batch of the first rows, and return the examples that are now to be learned.
 
-        Some defaults depend on R², the mean of k(x, x), for which one row is a poor guide. So such
-        a learner starts again with each batch until there are enough rows.
+        γ, and the defaults that depend on R², the mean of k(x, x), come from the data, for which
+        one row is a poor guide. So such a learner starts again with each batch until there are
+        enough rows.
         """
+        all_x, all_y = x, y
         earlier_x, earlier_y = earlier
         if len(earlier_y):
             new_features = x.shape[1] - earlier_x.shape[1]
-            x = np.vstack([np.pad(earlier_x, [(0, 0), (0, new_features)]), x])
-            y = np.concatenate([earlier_y, y])
-        self.learner = self.spec.create(self.given_params, x, classes, self.seed)
-        needs_more_rows = len(y) < _WARM_UP_ROWS and self.learner.params != self.given_params
-        self._warm_up_examples = (x.copy(), y.copy()) if needs_more_rows else None
-        return x, y
+            all_x = np.vstack([np.pad(earlier_x, [(0, 0), (0, new_features)]), x])
+            all_y = np.concatenate([earlier_y, y])
+        params = dict(self.given_params)
+        kernel = str(params.get("kernel", "gaussian"))
+        if self._picks_gamma:
+            params["gamma"] = suggest_gamma(all_x, kernel)
+        has_enough_rows = len(all_y) >= _WARM_UP_ROWS
+        if has_enough_rows or len(y) > 1:  # a batch may be all that ever comes
+            gamma = float(params["gamma"]) if self.spec.shares("gamma") else None
+            for warning in feature_warnings(all_x, gamma, kernel):
+                warn(warning)
+        self._warm_up_examples = None if has_enough_rows else (all_x.copy(), all_y.copy())
+        if self.learner is not None and self.learner.params == self.given_params:
+            return x, y
+        self.learner = self.spec.create(params, all_x, classes, self.seed)
+        return all_x, all_y
 
     def scores(self, x: Floats) -> Floats:
         """Return an array of shape (rows, classes), with the classes in numbered order."""

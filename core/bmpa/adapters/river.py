@@ -21,7 +21,9 @@ else:  # River is optional, and the methods work without it
 
 
 class RiverClassifier(Classifier):
-    """This online classifier keeps at most `budget` examples. It does not scale features.
+    """An online kernel classifier for River that keeps at most `budget` examples.
+
+    It does not scale features, and warns with a BmpaWarning if they need it.
 
     Parameters
     ----------
@@ -30,7 +32,7 @@ class RiverClassifier(Classifier):
     budget
         How many examples may be kept.
     gamma
-        The larger, the shorter an example's reach.
+        The larger, the shorter an example's reach. None picks it from the first 100 examples.
     kernel
         A learner that has no budget, gamma or kernel ignores that argument.
     params
@@ -41,6 +43,15 @@ class RiverClassifier(Classifier):
         The features known in advance, in the order of their columns. An absent one counts as 0.
     seed
         Seeds the learner's random draws.
+
+    Examples
+    --------
+    >>> from bmpa import RiverClassifier
+    >>> model = RiverClassifier(budget=20)
+    >>> for height, kind in [(40, "fern"), (3, "moss"), (55, "fern"), (5, "moss")]:
+    ...     model.learn_one({"height": height}, kind)
+    >>> model.predict_one({"height": 4})
+    'moss'
     """
 
     def __init__(
@@ -48,7 +59,7 @@ class RiverClassifier(Classifier):
         learner: str = DEFAULT_LEARNER,
         *,
         budget: int = 100,
-        gamma: float = 1.0,
+        gamma: float | None = None,
         kernel: str = "gaussian",
         params: Mapping[str, Value] | None = None,
         classes: Sequence[Hashable] | None = None,

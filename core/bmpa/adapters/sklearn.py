@@ -13,16 +13,19 @@ from sklearn.utils.multiclass import check_classification_targets, unique_labels
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bmpa.adapters.growing_learner import GrowingLearner, check_label
-from bmpa.errors import BmpaError, check_type
+from bmpa.data.advice import ORDER_WARNING, SHUFFLED_NOTE, is_sorted_by_class
+from bmpa.errors import BmpaError, check_type, warn
 from bmpa.learners.registry import DEFAULT_LEARNER
-from bmpa.types import Floats, Value
+from bmpa.types import Floats, Ints, Value
 
 _PARAM_PREFIX = "params__"
 _ROW_FORMAT = {"accept_sparse": "csr", "dtype": np.float64}
 
 
 class BMPAClassifier(ClassifierMixin, BaseEstimator):
-    """This online classifier keeps at most `budget` examples. It does not scale features.
+    """An online kernel classifier for scikit-learn that keeps at most `budget` examples.
+
+    It does not scale features, and warns with a BmpaWarning if they need it.
 
     Parameters
     ----------
@@ -30,14 +33,15 @@ class BMPAClassifier(ClassifierMixin, BaseEstimator):
         Any name that `bmpa list` prints.
     budget : int, default=100
         How many examples may be kept.
-    gamma : float, default=1.0
-        The larger, the shorter an example's reach.
+    gamma : float or None, default=None
+        The larger, the shorter an example's reach. None picks it as the app does for a file: from
+        all rows in `fit`, and from the batches up to the 100th row in `partial_fit`.
     kernel : {"gaussian", "exponential", "polynomial", "linear"}, default="gaussian"
         A learner that has no budget, gamma or kernel ignores that argument.
     params : dict, default=None
         The learner's other parameters, such as ``{"cap": 0.25}``.
-    shuffle : bool, default=False
-        Whether `fit` takes the rows in a random order. Set it if they are sorted by class.
+    shuffle : bool or None, default=None
+        Whether `fit` takes the rows in a random order. None does so if they are sorted by class.
     random_state : int, RandomState or None, default=0
         Seeds that order, and the learner's own draws.
 
@@ -52,6 +56,17 @@ class BMPAClassifier(ClassifierMixin, BaseEstimator):
     n_features_in_ : int
     feature_names_in_ : ndarray of shape (n_features_in_,)
         Only if X had column names.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_digits
+    >>> from bmpa import BMPAClassifier
+    >>> X, y = load_digits(return_X_y=True)
+    >>> model = BMPAClassifier(budget=100).fit(X[:1500], y[:1500])
+    >>> model.support_vectors_.shape
+    (100, 64)
+    >>> model.score(X[1500:], y[1500:]) > 0.85
+    True
     """
 
     def __init__(
@@ -59,10 +74,10 @@ class BMPAClassifier(ClassifierMixin, BaseEstimator):
         learner: str = DEFAULT_LEARNER,
         *,
         budget: int = 100,
-        gamma: float = 1.0,
+        gamma: float | None = None,
         kernel: str = "gaussian",
         params: Mapping[str, Value] | None = None,
-        shuffle: bool = False,
+        shuffle: bool | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
         self.learner = learner
@@ -76,17 +91,17 @@ class BMPAClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Forget everything, then make one pass over the rows."""
-        check_type(self.shuffle, Integral | np.bool_, "shuffle", "True or False")
+        check_type(self.shuffle, Integral | np.bool_ | None, "shuffle", "True or False")
         if hasattr(self, "classes_"):
             del self.classes_
-        return self._learn(X, y, None, self.shuffle)
+        return self._learn(X, y, None, is_all_data=True)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:
         """Learn from more rows, in order. `classes` is optional: new labels may come any time.
 
         A new `budget` is applied from here on. Any other new parameter of the learner is refused.
         """
-        return self._learn(X, y, classes, False)
+        return self._learn(X, y, classes, is_all_data=False)
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return scores of shape (n_samples, n_classes).
@@ -137,7 +152,9 @@ class BMPAClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = True
         return tags
 
-    def _learn(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None, shuffle: bool) -> Self:
+    def _learn(
+        self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None, is_all_data: bool
+    ) -> Self:
         first = not hasattr(self, "classes_")
         _check_labels(y)
         _check_labels(classes)
@@ -158,6 +175,7 @@ class BMPAClassifier(ClassifierMixin, BaseEstimator):
         all_classes = np.unique(np.concatenate(known))
         model.add_classes(all_classes.tolist())
         numbers = np.array([model.class_numbers[label] for label in batch_classes.tolist()])[codes]
+        shuffle = is_all_data and self._shuffles(codes)
         order = np.random.RandomState(model.seed).permutation(len(x)) if shuffle else slice(None)
         model.learn(x[order], numbers[order])
         assert model.learner is not None
@@ -165,6 +183,13 @@ class BMPAClassifier(ClassifierMixin, BaseEstimator):
         self.params_ = dict(model.learner.params)
         self._columns = np.array([model.class_numbers[label] for label in all_classes.tolist()])
         return self
+
+    def _shuffles(self, classes: Ints) -> bool:
+        """Return whether `fit` shuffles rows with these classes. Warn if they are sorted."""
+        if self.shuffle or not is_sorted_by_class(classes):
+            return bool(self.shuffle)
+        warn(SHUFFLED_NOTE if self.shuffle is None else ORDER_WARNING)
+        return self.shuffle is None
 
     def _apply_changed_params(self) -> None:
         seed = self._model.seed

@@ -10,11 +10,23 @@ _FEWEST_ROWS = 20  # a smaller sample is no ground for a warning
 _LARGEST_EXPONENT = 20  # a suggested γ lies between 2^-20 and 2^20
 _LARGE_DEVIATION = 10.0  # no scaled feature has a standard deviation above this
 _UNEVEN_RATIO = 8.0  # between the largest standard deviation and the lower quartile
+SHUFFLED_NOTE = "The rows come class by class, so they are shuffled unless you ask otherwise."
+ORDER_WARNING = (
+    "The examples arrive class by class, which flatters a learner that forgets: shuffle them."
+)
 
 
-def suggest_gamma(x: Floats) -> float:
-    """Return a power of two at which a Gaussian kernel links each row to its near neighbours."""
-    return _gamma_for(_squared_distances(sample_rows(x, 4 * _SAMPLE_ROWS)))
+def suggest_gamma(x: Floats, kernel: str = "gaussian") -> float:
+    """Return a power of two at which the kernel links each row to its near neighbours.
+
+    For the polynomial kernel, it is one that brings γ x·x near to 1.
+    """
+    sample = sample_rows(x, 4 * _SAMPLE_ROWS)
+    if kernel == "polynomial":
+        mean_square = float(np.einsum("ij,ij->", sample, sample)) / max(len(sample), 1)
+        return _gamma_for(np.array([mean_square or 1.0]))
+    squares = _squared_distances(sample)
+    return _gamma_for(np.sqrt(squares) if kernel == "exponential" else squares)
 
 
 def warnings_for(x: Floats, y: Ints, gamma: float | None, kernel: str) -> tuple[str, ...]:
@@ -22,9 +34,15 @@ def warnings_for(x: Floats, y: Ints, gamma: float | None, kernel: str) -> tuple[
 
     `gamma` is None if no learner takes one.
     """
+    order_warnings = (ORDER_WARNING,) if is_sorted_by_class(y) else ()
+    return order_warnings + feature_warnings(x, gamma, kernel)
+
+
+def feature_warnings(x: Floats, gamma: float | None, kernel: str) -> tuple[str, ...]:
+    """Return those of `warnings_for` that do not depend on the order of the rows."""
     affordable_rows = _SAMPLE_CELLS // max(x.shape[1], 1)
     sample = sample_rows(x, max(32, min(_SAMPLE_ROWS, affordable_rows)))
-    warnings = (_order_warning(y), _scale_warning(sample), _gamma_warning(sample, gamma, kernel))
+    warnings = (_scale_warning(sample), _gamma_warning(sample, gamma, kernel))
     return tuple(warning for warning in warnings if warning)
 
 
@@ -71,14 +89,6 @@ def _gamma_for(squares: Floats) -> float:
         return 1.0
     power = np.round(-np.log2(np.quantile(squares, 0.05)))
     return float(2 ** np.clip(power, -_LARGEST_EXPONENT, _LARGEST_EXPONENT))
-
-
-def _order_warning(y: Ints) -> str:
-    if not is_sorted_by_class(y):
-        return ""
-    return (
-        "The examples arrive class by class, which flatters a learner that forgets: shuffle them."
-    )
 
 
 def _scale_warning(sample: Floats) -> str:

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from bmpa.data.advice import is_sorted_by_class, sample_rows, suggest_gamma
+from bmpa.data.advice import SHUFFLED_NOTE, is_sorted_by_class, sample_rows, suggest_gamma
 from bmpa.data.dataset import Dataset
 from bmpa.data.scaling import fit_scaling
 from bmpa.types import Floats
@@ -28,8 +28,8 @@ def with_defaults(dataset: Dataset) -> Dataset:
     gamma = _suggested_gamma(x, scale)
     dataset = replace(dataset, scale=scale, gamma=gamma, image_shape=shape)
     if is_sorted_by_class(dataset.y):
-        note = "The rows come class by class, so they are shuffled unless you ask otherwise."
-        return replace(dataset, order="shuffle", sorted_by="class", notes=(*dataset.notes, note))
+        notes = (*dataset.notes, SHUFFLED_NOTE)
+        return replace(dataset, order="shuffle", sorted_by="class", notes=notes)
     return replace(dataset, order="file", sorted_by="time")
 
 

@@ -1,4 +1,4 @@
-"""This script measures how long a large CSV file takes to open, as a ratio to pandas.read_csv.
+"""Measure how long a large CSV file takes to open, as a ratio to pandas.read_csv.
 
 Run `python benchmarks/loading.py`. Times are CPU seconds, the best of three alternating runs.
 """

@@ -1,4 +1,4 @@
-"""This module saves a run's tables and models, and copies its set-up as a command or Python."""
+"""Save a run's tables and models, and copy its set-up as a command or as Python."""
 
 from pathlib import Path
 

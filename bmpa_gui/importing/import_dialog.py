@@ -1,4 +1,4 @@
-"""The import preview shows what was understood of a file, and lets the user correct each guess."""
+"""The import preview, in which the user sees and corrects each guess about a file."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -48,7 +48,7 @@ _MOST_NAMES_PER_END = 1000  # a wider table offers only its first and last colum
 
 
 class ImportDialog(QDialog):
-    """An ImportDialog reads a file in the background and shows the result.
+    """A dialog that reads a file in the background and shows the result.
 
     Once it is accepted, `source` holds the user's choices and `dataset` what was read with them.
     """
@@ -248,7 +248,7 @@ class ImportDialog(QDialog):
 
 
 class _ReadOptionBox(QWidget):
-    """This is a captioned list for one field of ReadOptions.
+    """A captioned list for one field of ReadOptions.
 
     Its first entry leaves it to the guess.
     """

@@ -1,4 +1,4 @@
-"""This module has the two tables of the import preview: a file's first rows, and its classes."""
+"""The two tables of the import preview: a file's first rows, and its classes."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ _LONGEST_CELL = 32
 
 
 class _PreviewTable(QTableWidget):
-    """This is a read-only table in the style of the preview."""
+    """A read-only table in the style of the preview."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -48,7 +48,7 @@ class _PreviewTable(QTableWidget):
 
 
 class FirstRowsTable(_PreviewTable):
-    """This table shows a file's first rows, with the label column first and tinted.
+    """A file's first rows, with the label column first and tinted.
 
     Above each other column, a tick box says whether it is used as a feature.
     """
@@ -123,7 +123,7 @@ class FirstRowsTable(_PreviewTable):
 
 
 class ClassCountsTable(_PreviewTable):
-    """This table lists each class with its number and share of the rows."""
+    """Each class with its number and share of the rows."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""These tests cover how the bytes of a file become text."""
+"""How the bytes of a file become text."""
 
 import gzip
 import io

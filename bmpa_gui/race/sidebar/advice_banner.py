@@ -1,4 +1,4 @@
-"""This banner warns of settings with which nothing can be learned, such as too large a γ."""
+"""The banner that warns of settings with which nothing can be learned, such as too large a γ."""
 
 from bmpa.pictures.frames import Frame
 from bmpa_gui.state.app_state import AppState
@@ -6,7 +6,7 @@ from bmpa_gui.widgets.banner import Banner
 
 
 class AdviceBanner(Banner):
-    """The AdviceBanner shows the advice that comes with a frame, whenever that changes."""
+    """A banner with the advice that comes with a frame, shown whenever that changes."""
 
     def __init__(self, state: AppState) -> None:
         super().__init__()

@@ -1,1 +1,1 @@
-"""This package offers the learners through the interfaces of scikit-learn and River."""
+"""What a Python program calls: the two classifiers, `run_experiment` and `show`."""

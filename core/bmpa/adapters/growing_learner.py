@@ -1,4 +1,4 @@
-"""This module wraps a learner for streams whose classes and features are not known in advance."""
+"""A learner for streams whose classes and features are not known in advance."""
 
 import pickle
 import threading
@@ -32,7 +32,7 @@ def check_label(label: Any) -> None:
 
 
 class GrowingLearner:
-    """A GrowingLearner creates a learner on the first rows, and widens it as more is revealed.
+    """A learner that is created on the first rows, and widened for new features and classes.
 
     `class_numbers` maps each label to the number under which the learner knows it.
     """

@@ -1,4 +1,4 @@
-"""This module offers any registered learner as a River classifier."""
+"""Any registered learner as a River classifier."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""This module offers any registered learner as a scikit-learn classifier."""
+"""Any registered learner as a scikit-learn classifier."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -224,7 +224,7 @@ class BMPAClassifier(ClassifierMixin, BaseEstimator):
 
 
 class _WrongTypeError(BmpaError, TypeError):
-    """This BmpaError is also the TypeError that scikit-learn's conventions ask for."""
+    """A BmpaError that is also the TypeError that scikit-learn's conventions ask for."""
 
 
 @contextmanager

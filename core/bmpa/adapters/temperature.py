@@ -1,4 +1,4 @@
-"""This module turns class scores into probabilities, by a softmax with a fitted temperature.
+"""Probabilities from class scores, by a softmax with a fitted temperature.
 
 The scores that a learner gives an example just before it learns that example are a fair sample of
 its scores on new data. The temperature is the one under which those had the least log loss lately.
@@ -19,7 +19,7 @@ _LARGEST_GAP = 128  # between two sampled rows
 
 
 class FittedSoftmax:
-    """A FittedSoftmax keeps the recent log loss of many temperatures, and uses the best one.
+    """A softmax that keeps the recent log loss of many temperatures, and uses the best one.
 
     Scoring a single row costs far more than learning it among many, so it asks for a sample of
     the stream's rows only, which thins out. `next_row` is the position of the next one.

@@ -1,4 +1,4 @@
-"""This module copies piped input to files, since a pipe can be read only once.
+"""Copy piped input to files, since a pipe can be read only once.
 
 A command looks at its data several times: to tell its kind, to load it, and in a study's workers.
 """

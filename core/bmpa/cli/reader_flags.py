@@ -1,4 +1,4 @@
-"""This module defines the flags that overrule what a file reader would guess."""
+"""The flags that overrule what a file reader would guess."""
 
 import argparse
 import os

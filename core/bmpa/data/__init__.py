@@ -1,1 +1,1 @@
-"""This package supplies examples: from bundled sets, generators, drawings and files."""
+"""Examples from bundled sets, generators, drawings and files."""

@@ -1,4 +1,4 @@
-"""This module suggests a γ, and warns of common mistakes, from a small sample of the stream."""
+"""A suggested γ and warnings of common mistakes, both from a small sample of the stream."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""This module loads the data sets that need no file from the user: bundled, generated and drawn."""
+"""The data sets that need no file from the user: bundled, generated and drawn."""
 
 import gzip
 from importlib import resources

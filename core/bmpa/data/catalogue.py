@@ -1,4 +1,4 @@
-"""This module lists the data sets that can be asked for by name, with their default settings."""
+"""The data sets that can be asked for by name, with their default settings."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ _UCI = "UCI Machine Learning Repository, CC BY 4.0"
 
 @dataclass(frozen=True)
 class CatalogueEntry:
-    """A CatalogueEntry holds what is known of a named data set without loading it."""
+    """What is known of a named data set without loading it."""
 
     name: str
     title: str

@@ -1,4 +1,4 @@
-"""This module defines a data set in memory, and the description from which one is loaded."""
+"""A data set in memory, and the description from which one is loaded."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -77,7 +77,7 @@ class DataSource:
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A Dataset holds unscaled examples in file order, and the settings that suit them."""
+    """Unscaled examples in file order, and the settings that suit them."""
 
     name: str
     x: Floats  # (rows, features), float64, C order, finite

@@ -1,4 +1,4 @@
-"""This module chooses the scaling, order and γ that a new file starts with."""
+"""The scaling, order and γ that a new file starts with."""
 
 import math
 from dataclasses import replace

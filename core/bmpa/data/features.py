@@ -1,4 +1,4 @@
-"""This module decides what becomes of each column of a table, and builds the matrix of features."""
+"""Decide what becomes of each column of a table, and build the matrix of features."""
 
 import unicodedata
 from collections.abc import Sequence

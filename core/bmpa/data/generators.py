@@ -1,4 +1,4 @@
-"""This module generates streams of points in the plane or on a line, of any length.
+"""Generated streams of points in the plane or on a line, of any length.
 
 A shape maps independent random numbers to points and classes. Each kind of number has a random
 stream of its own, so a longer stream of a shape that does not drift begins with the shorter one,
@@ -22,7 +22,7 @@ _FOR_HOLDOUT = 1
 
 
 class _RandomDraws(NamedTuple):
-    """These are the random numbers from which a shape makes its points, one entry each."""
+    """The random numbers from which a shape makes its points, one entry each."""
 
     y: Ints  # uniform over the classes
     u: Floats  # uniform in [0, 1)

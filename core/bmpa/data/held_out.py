@@ -1,4 +1,4 @@
-"""This module reads a separate test file, with the columns and classes of the training set."""
+"""Read a separate test file, with the columns and classes of the training set."""
 
 from dataclasses import replace
 from pathlib import Path

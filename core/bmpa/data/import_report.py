@@ -1,4 +1,4 @@
-"""This module records how a file was understood, for the import preview and for test files."""
+"""The record of how a file was understood, for the import preview and for test files."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -50,7 +50,7 @@ def preview_columns(columns: Sequence[_T]) -> tuple[_T, ...]:
 
 @dataclass(frozen=True)
 class FileLayout:
-    """A FileLayout says how a file is laid out.
+    """How a file is laid out.
 
     None marks a choice that its format does not have.
     """
@@ -69,7 +69,7 @@ class FileLayout:
 
 @dataclass(frozen=True)
 class ColumnUse:
-    """A ColumnUse says what became of one column of a file."""
+    """What became of one column of a file."""
 
     name: str
     role: Literal["label", "number", "category", "left out"]
@@ -99,14 +99,14 @@ def uses_by_position(uses: Sequence[ColumnUse], width: int) -> list[ColumnUse]:
 
 @dataclass(frozen=True)
 class ImportReport:
-    """An ImportReport holds a file's layout, and what became of each of its columns."""
+    """A file's layout, and what became of each of its columns."""
 
     layout: FileLayout
     columns: tuple[ColumnUse, ...]  # in the order of layout.names
 
 
 class UnreadableFile(BmpaError):
-    """This error says that a file could not be read.
+    """The error for a file that could not be read.
 
     It carries the guesses so far, because one of them may be the cause.
     """

@@ -1,4 +1,4 @@
-"""This module turns a file into a Dataset, and notes all that it guessed, dropped or filled in."""
+"""Turn a file into a Dataset, with a note on all that was guessed, dropped or filled in."""
 
 import re
 from collections.abc import Iterator, Sequence

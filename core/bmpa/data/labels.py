@@ -1,4 +1,4 @@
-"""This module finds the column of a table that holds the labels, and lists its classes."""
+"""Find the column of a table that holds the labels, and list its classes."""
 
 import re
 from collections.abc import Container, Iterable

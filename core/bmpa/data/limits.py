@@ -1,4 +1,4 @@
-"""This module sets how much a file may hold. Readers check the limits before they allocate."""
+"""Limits on what a file may hold. Readers check them before they allocate."""
 
 from bmpa.errors import BmpaError
 

@@ -1,4 +1,4 @@
-"""This module loads the Dataset that a DataSource names."""
+"""Load the Dataset that a DataSource names."""
 
 import difflib
 import hashlib

@@ -1,4 +1,4 @@
-"""This module encodes a further table, such as a test file, as the training set was encoded."""
+"""Encode a further table, such as a test file, as the training set was encoded."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""This module reads examples whose labels are to be predicted, from a file or from Python."""
+"""Read examples whose labels are to be predicted, from a file or from Python."""
 
 from collections.abc import Sequence
 from dataclasses import replace

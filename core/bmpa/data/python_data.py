@@ -1,4 +1,4 @@
-"""This module turns the arrays and DataFrames of a Python program into the table of a file.
+"""Turn the arrays and DataFrames of a Python program into the table of a file.
 
 From there on they are treated as a file is: text is one-hot encoded, and gaps are filled in.
 """

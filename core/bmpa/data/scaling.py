@@ -1,4 +1,4 @@
-"""This module scales features.
+"""The scalings of features.
 
 A scaling is fitted once on a whole set, then applied to any rows.
 """
@@ -24,7 +24,7 @@ _ROWS_PER_GROUP = 128
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    """A Scaling maps rows to (x − centre) / width, or for `unit` to length 1."""
+    """A map from rows to (x − centre) / width, or for `unit` to length 1."""
 
     name: str
     centre: Floats | float = 0.0

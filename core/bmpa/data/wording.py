@@ -1,4 +1,4 @@
-"""This module words parts of messages about a file, so that they stay on one short line."""
+"""Parts of messages about a file, worded to stay on one short line."""
 
 from collections.abc import Sequence
 

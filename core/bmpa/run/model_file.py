@@ -1,4 +1,4 @@
-"""This module reads and writes the JSON of a model file. docs/formats.md has the format."""
+"""The JSON of a model file. docs/formats.md has the format."""
 
 import json
 from pathlib import Path
@@ -43,7 +43,7 @@ else:
 
 
 class ModelColumnSchema(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """This schema describes what became of one column of the training data."""
+    """What became of one column of the training data."""
 
     name: str
     role: Literal["label", "number", "category", "left out"]
@@ -52,7 +52,7 @@ class ModelColumnSchema(Struct, forbid_unknown_fields=True, omit_defaults=True):
 
 
 class ModelScalingSchema(Struct, forbid_unknown_fields=True):
-    """This schema describes the scaling. A single number applies to every feature."""
+    """The scaling. A single number applies to every feature."""
 
     name: _ScalingName
     centre: _Number | list[_Number]
@@ -60,7 +60,7 @@ class ModelScalingSchema(Struct, forbid_unknown_fields=True):
 
 
 class ModelKernelSchema(Struct, forbid_unknown_fields=True):
-    """This schema describes the kernel."""
+    """The kernel and its parameters."""
 
     name: _KernelName
     gamma: _Positive
@@ -68,7 +68,7 @@ class ModelKernelSchema(Struct, forbid_unknown_fields=True):
 
 
 class ModelSchema(Struct):
-    """This schema describes a model file, apart from its format and version."""
+    """A model file, apart from its format and version."""
 
     learner: str
     params: dict[str, _Label]

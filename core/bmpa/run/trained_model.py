@@ -1,4 +1,4 @@
-"""This module holds what a lane has learned, in a form that predicts from raw examples."""
+"""What a lane has learned, in a form that predicts from raw examples."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,1 +1,1 @@
-"""This package has a reader for each file format. Each reader returns a FileTable."""
+"""A reader for each file format. Each returns a FileTable."""

@@ -1,4 +1,4 @@
-"""This module reads Weka's ARFF, dense and sparse, and the variants that MOA and KEEL write."""
+"""The reader of Weka's ARFF, dense and sparse, and of the variants that MOA and KEEL write."""
 
 import re
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ _KINDS: dict[str, Kind] = {
 
 @dataclass(frozen=True)
 class _ArffAttribute:
-    """This is one @attribute line. `values` are those of a nominal attribute."""
+    """One @attribute line. `values` are those of a nominal attribute."""
 
     name: str
     kind: Kind
@@ -135,7 +135,7 @@ def _attribute(declaration: str, line: int) -> _ArffAttribute:
 
 @dataclass
 class _ArffSplitter:
-    """This Splitter turns the lines after @data into rows, and notices any row weights."""
+    """The Splitter for the lines after @data, which also notices any row weights."""
 
     attributes: list[_ArffAttribute]
     weighted: bool = False

@@ -1,4 +1,4 @@
-"""This module says what the text of a cell means: a number, a missing value or a word."""
+"""What the text of a cell means: a number, a missing value or a word."""
 
 import re
 import unicodedata

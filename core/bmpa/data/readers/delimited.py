@@ -1,4 +1,4 @@
-"""This module reads delimited text, such as CSV and TSV, and guesses its separator."""
+"""The reader of delimited text, such as CSV and TSV, and the guess of its separator."""
 
 import csv
 import re
@@ -206,7 +206,7 @@ def _split(lines: Iterator[str], first: int, separator: str) -> Iterator[tuple[T
 
 @dataclass
 class _DelimitedSplitter:
-    """This Splitter turns lines into rows, and sets aside comments and footnotes."""
+    """The Splitter for delimited text, which sets aside comments and footnotes."""
 
     separator: str
     head: TableHead

@@ -1,4 +1,4 @@
-"""This module tells file formats apart by their content, and hands each to its reader."""
+"""Tell file formats apart by their content, and hand each to its reader."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""This module reads Excel workbooks. It turns a sheet into CSV, so that the same guesses apply."""
+"""The reader of Excel workbooks. A sheet becomes CSV, so that the same guesses apply."""
 
 import csv
 import io

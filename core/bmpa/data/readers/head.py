@@ -1,4 +1,4 @@
-"""This module finds where a table starts below any titles, and which row names its columns."""
+"""Find where a table starts below any titles, and which row names its columns."""
 
 import re
 from collections import Counter
@@ -17,7 +17,7 @@ UNITS = re.compile(r"[(\[].*[)\]]|[mckµ]?[mgslLV]|%|°.?|-|[A-Za-z]{1,2}/[A-Za-
 
 
 class TextRow(NamedTuple):
-    """A TextRow is one row of a text file, split into cells."""
+    """One row of a text file, split into cells."""
 
     line: int  # where it starts, from 1
     cells: list[str]
@@ -46,7 +46,7 @@ class TextRow(NamedTuple):
 
 @dataclass(frozen=True)
 class TableHead:
-    """A TableHead holds the column names of a text table, and says where its data starts."""
+    """The column names of a text table, and where its data starts."""
 
     names: list[str] | None
     start: int  # the index of the first row of data

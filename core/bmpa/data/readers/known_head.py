@@ -1,4 +1,4 @@
-"""This module finds the head of a text table whose columns a saved model already knows.
+"""Find the head of a text table whose columns a saved model already knows.
 
 Such a file may have one row, or rows that are mostly gaps. Guessing could then lose a row, and
 each prediction below it would stand beside the wrong example.

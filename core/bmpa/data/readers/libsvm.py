@@ -1,4 +1,4 @@
-"""This module reads LIBSVM and SVMlight files: on each line a label, then index:value pairs."""
+"""The reader of LIBSVM and SVMlight files: on each line a label, then index:value pairs."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""This module converts a MATLAB file to an .npz, in a child process of the reader."""
+"""Convert a MATLAB file to an .npz, in a child process of the reader."""
 
 import math
 from collections.abc import Iterator, Mapping

@@ -1,4 +1,4 @@
-"""This module reads MATLAB's .mat files, up to version 7.
+"""The reader of MATLAB's .mat files, up to version 7.
 
 SciPy's reader can crash the interpreter on a damaged file. So it runs in a process of its own,
 which hands back an .npz.

@@ -1,4 +1,4 @@
-"""This module judges whether the numbers in a first row name the columns, as years may."""
+"""Judge whether the numbers in a first row name the columns, as years may."""
 
 from itertools import pairwise
 

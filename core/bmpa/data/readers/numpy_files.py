@@ -1,4 +1,4 @@
-"""This module reads NumPy's .npz and .npy files, and finds the features and labels in them."""
+"""Read NumPy's .npz and .npy files, and find the features and labels in them."""
 
 import io
 import math

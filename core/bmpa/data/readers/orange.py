@@ -1,4 +1,4 @@
-"""This module reads Orange's headers: rows of names, types and flags, or prefixed names."""
+"""Orange's headers: rows of names, types and flags, or prefixed names."""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""This module reads the rows of a text table into columns, block by block.
+"""Read the rows of a text table into columns, block by block.
 
 pandas parses each block. It pads short rows and knows no line numbers, so its answer counts only
 if the block is regular: each line is one whole row. Any other block is first checked and tidied
@@ -38,7 +38,7 @@ line after it. It yields None in place of a row that holds no data."""
 
 @dataclass(frozen=True)
 class Dialect:
-    """A Dialect holds what is needed to parse the rows of one text table."""
+    """What is needed to parse the rows of one text table."""
 
     names: list[str]
     text_columns: frozenset[int]
@@ -179,7 +179,7 @@ def _parse_tidied(
 
 
 class _ColumnBuilder:
-    """This joins the DataFrames of all blocks into columns.
+    """Columns that grow by the DataFrame of each block.
 
     A column may be numbers in one block and text in the next.
     """

@@ -1,4 +1,4 @@
-"""This module writes and reads the file that holds the (X, y) of an experiment made in Python.
+"""The file that holds the (X, y) of an experiment made in Python.
 
 It is a NumPy .npz file with two arrays. `values` has a column for each of X's, and then one for y.
 `bmpa_data` is JSON text that describes those columns. docs/formats.md has the format.
@@ -25,13 +25,13 @@ _DAMAGED = "this file of saved arrays is damaged"
 
 
 class _SavedVersionSchema(Struct):
-    """This schema reads the version alone, since a later one may change all the rest."""
+    """The version alone, since a later one may change all the rest."""
 
     version: int
 
 
 class _SavedColumnSchema(Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """This schema describes one column. If it has `texts`, its values are indices into them."""
+    """One column. If it has `texts`, its values are indices into them."""
 
     name: str
     kind: Literal["unknown", "number", "category"]

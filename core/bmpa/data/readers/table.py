@@ -1,4 +1,4 @@
-"""This module defines what every reader is given (a ReadState) and returns (a FileTable)."""
+"""What every reader is given (a ReadState) and returns (a FileTable)."""
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
@@ -18,7 +18,7 @@ Kind = Literal["unknown", "number", "category", "ignored"]
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """A Column is one column of a file, as numbers or as codes for its distinct texts."""
+    """The cells under one heading, as numbers or as codes for their distinct texts."""
 
     name: str
     values: Floats  # numbers, or for text the index into `levels`; NaN where missing
@@ -36,7 +36,7 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class FileTable:
-    """A FileTable holds a file's columns, before any is chosen as the label or as a feature."""
+    """A file's columns, before any is chosen as the label or as a feature."""
 
     columns: list[Column]
     lines: Ints  # for each row, the number under which the user finds it in the file
@@ -56,7 +56,7 @@ class FileTable:
 
 @dataclass
 class ReadState:
-    """A ReadState holds the options, progress and findings of one attempt to read a file.
+    """The options, progress and findings of one attempt to read a file.
 
     The findings outlive an error, so that the preview can show which guess led to it.
     """

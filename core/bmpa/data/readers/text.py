@@ -1,4 +1,4 @@
-"""This module turns a text file into UTF-8 with plain line ends, and finds lines in it."""
+"""Turn a text file into UTF-8 with plain line ends, and find lines in it."""
 
 import codecs
 import io

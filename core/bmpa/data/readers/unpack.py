@@ -1,4 +1,4 @@
-"""This module reads a file's bytes and undoes any compression, within the size limit."""
+"""Read a file's bytes and undo any compression, within the size limit."""
 
 import bz2
 import gzip

@@ -10,11 +10,13 @@ from types import TracebackType
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from bmpa.cli.pipes import replace_pipes
 from bmpa.errors import error_message
 from bmpa.learners.precompiling import compile_other_learners
 from bmpa_gui.app.main_window import MainWindow
 from bmpa_gui.app.override_guard import guard_overrides
 from bmpa_gui.app.startup import StartupActions, what_to_open
+from bmpa_gui.documents.data_copies import DataCopies
 from bmpa_gui.state.task import Task, wait_for_cancelled_tasks
 from bmpa_gui.widgets.theme import theme
 
@@ -27,6 +29,15 @@ _INTERRUPTED = 130  # the exit status that shells give to Ctrl+C
 
 def run_application(args: argparse.Namespace) -> int:
     """Run the app as the command line asks, and return its exit status."""
+    piped = DataCopies("piped")
+    try:
+        replace_pipes(args, piped.new_folder)
+        return _run_window(args, piped)
+    finally:
+        piped.delete_unless_kept()
+
+
+def _run_window(args: argparse.Namespace, piped: DataCopies) -> int:
     opening = what_to_open(args)
     app = QApplication(sys.argv[:1])
     app.setApplicationName("BMPA Studio")
@@ -36,6 +47,7 @@ def run_application(args: argparse.Namespace) -> int:
         window.setWindowState(Qt.WindowState.WindowNoState)
         window.resize(*args.size)
     startup = StartupActions(window, args, opening)
+    startup.opened_for_user.connect(lambda: piped.keep())
     window.show()
     prepare_interpreter(app)
 

@@ -4,16 +4,13 @@ import argparse
 import os
 import pickle
 import sys
-import tempfile
 from dataclasses import replace
 from typing import NamedTuple
 
-import platformdirs
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
 from bmpa.adapters.show import ShowRequest
-from bmpa.cli.pipes import replace_pipes
 from bmpa.cli.setup_flags import apply_setup_flags
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import Dataset, DataSource
@@ -50,7 +47,6 @@ class StartupContent(NamedTuple):
 
 def what_to_open(args: argparse.Namespace) -> StartupContent:
     """Work out what the arguments name, and check it as far as can be without loading data."""
-    replace_pipes(args, _new_lasting_folder)
     content = _named_content(args)
     inputs = [args.data, *(args.plugin or ()), *_files_named_in(content)]
     for output in (args.screenshot, args.gif):
@@ -103,12 +99,6 @@ def _sent_from_python(args: argparse.Namespace) -> StartupContent:
     return StartupContent(document=document, can_be_saved=not request.objects)
 
 
-def _new_lasting_folder() -> str:
-    """Make a folder for piped data. It stays, since a saved experiment may come to point at it."""
-    parent = platformdirs.user_data_path("bmpa-studio", False, ensure_exists=True)
-    return tempfile.mkdtemp(prefix="piped-", dir=parent)
-
-
 def _opening_race_with_flags(args: argparse.Namespace) -> StartupContent:
     opening = opening_experiment()
     # The data is given by name alone, so that flags may set its length and noise.
@@ -142,6 +132,8 @@ def _with_flags(document: Document, args: argparse.Namespace) -> Document:
 
 class StartupActions(QObject):
     """StartupActions opens the first content, and then plays, takes a picture or quits."""
+
+    opened_for_user = Signal()  # The content is open, in a window that stays.
 
     def __init__(
         self, window: MainWindow, args: argparse.Namespace, content: StartupContent
@@ -190,6 +182,8 @@ class StartupActions(QObject):
 
     def _on_opened(self) -> None:
         playback, args = self._state.playback, self._args
+        if not self._is_unattended:
+            self.opened_for_user.emit()
         if args.gif:
             self._window.exporting.save_gif(args.gif, then=QApplication.exit)
             return

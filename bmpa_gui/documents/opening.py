@@ -1,27 +1,25 @@
-"""This module adds the File commands that open data, experiments and lessons."""
+"""The File commands that open data, experiments and lessons."""
 
 import os
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
-import platformdirs
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QDialog, QFileDialog
 
 from bmpa.data.dataset import Dataset, DataSource
-from bmpa.errors import BmpaError
-from bmpa.files import replacing
+from bmpa.errors import BmpaError, error_message
 from bmpa.formats import experiment_file
 from bmpa.formats.experiment_file import Document
 from bmpa.formats.plugin_lanes import with_loaded_names, without_lanes_of
 from bmpa.formats.session_file import without_drawing
 from bmpa.run.experiment import LARGEST_STEP, Experiment, is_file
 from bmpa.run.reimporting import Reimported, reimported
+from bmpa_gui.documents.data_copies import DataCopies
 from bmpa_gui.documents.plugin_commands import PluginCommands
 from bmpa_gui.documents.recent_files import RecentFiles
 from bmpa_gui.documents.saving import SaveCommands
@@ -29,6 +27,7 @@ from bmpa_gui.race.commands import RACE
 from bmpa_gui.state.document import budget_for, opening_experiment
 from bmpa_gui.state.task import Task
 from bmpa_gui.widgets.basic import ask
+from bmpa_gui.widgets.modal_task import run_modally
 from bmpa_gui.widgets.page_window import PageWindow
 
 SESSIONS_MENU = "File/Earlier sessions"  # The SessionKeeper fills it.
@@ -37,7 +36,7 @@ Callback = Callable[[], object]
 
 
 class DocumentCommands(QObject):
-    """DocumentCommands opens whatever the user chooses, drops or pastes."""
+    """The commands that open whatever the user chooses, drops or pastes."""
 
     lesson_requested = Signal(str)  # The file that was opened is a lesson.
     study_requested = Signal(str)  # It is a saved study.
@@ -136,9 +135,7 @@ class DocumentCommands(QObject):
         if files:
             self.open_path(files[0])
         elif "\n" in text.strip():
-            task = Task(lambda _: _save_pasted_table(text), self)
-            task.done.connect(lambda path: self._import_data(DataSource(path)))
-            self._state.tasks.start("Pasting", task)
+            self._import_table(text)
         elif os.path.isfile(path):
             self.open_path(path)
         else:
@@ -208,13 +205,30 @@ class DocumentCommands(QObject):
     def _paste(self) -> None:
         self.open_mime_data(QGuiApplication.clipboard().mimeData())
 
-    def _import_data(self, source: DataSource) -> None:
+    def _import_table(self, text: str) -> None:
+        copies = DataCopies("pasted")
+
+        def tidy_up() -> None:
+            Task(lambda _: copies.delete_unless_kept(), self).start()
+
+        try:
+            path = run_modally(self._window, "Pasting", partial(copies.write_table, text))
+        except BmpaError as error:
+            self._state.messages.show_error(error_message(error))
+            tidy_up()
+            return
+        dialog = self._import_data(DataSource(path), then=copies.keep)
+        dialog.finished.connect(lambda _: tidy_up())
+
+    def _import_data(self, source: DataSource, then: Callback | None = None) -> QDialog:
         def open_imported(chosen: DataSource, dataset: Dataset) -> None:
             if self._confirm_replace_and_show_race():
                 self._document.open(self._same_lanes_on(chosen), dataset)
                 self._recent.add(source.name)
+                if then:
+                    then()
 
-        self._show_import_dialog(source, open_imported)
+        return self._show_import_dialog(source, open_imported)
 
     def _import_again(self) -> None:
         source = self._document.experiment.data
@@ -225,7 +239,7 @@ class DocumentCommands(QObject):
 
     def _show_import_dialog(
         self, source: DataSource, then: Callable[[DataSource, Dataset], None]
-    ) -> None:
+    ) -> QDialog:
         from bmpa_gui.importing.import_dialog import ImportDialog
 
         dialog = ImportDialog(source, self._window)
@@ -237,6 +251,7 @@ class DocumentCommands(QObject):
         dialog.accepted.connect(on_accepted)
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
+        return dialog
 
     def _change_import_choices(self, source: DataSource, dataset: Dataset) -> None:
         """Read the open file in another way. This is an edit, so the rest of the set-up stays."""
@@ -305,12 +320,3 @@ def _without_quotes(path: str) -> str:
     """Return a path without the quotes that Explorer or a terminal puts around it."""
     is_quoted = path.startswith(('"', "'")) and path.endswith(path[0])
     return path[1:-1] if is_quoted else path
-
-
-def _save_pasted_table(text: str) -> str:
-    """Write a table to a lasting place, since a saved experiment may come to point at it."""
-    folder = platformdirs.user_data_path("bmpa-studio", False, ensure_exists=True)
-    path = folder / time.strftime("pasted-%Y%m%d-%H%M%S.csv")
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", newline="")
-    return str(path)

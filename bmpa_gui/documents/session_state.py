@@ -1,4 +1,4 @@
-"""This module reads a Session off the window, and sets the window up from one."""
+"""Reading a Session off the window, and setting the window up from one."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class SessionState(QObject):
-    """The SessionState knows which parts of the window make up a Session."""
+    """The parts of the window that make up a Session."""
 
     def __init__(
         self, window: PageWindow, documents: DocumentCommands, lessons: LessonController

@@ -230,6 +230,7 @@ class LessonController(QObject):
         allowed = {self.phase, Phase.SETTING_UP, Phase.CLOSED, *_TRANSITIONS[self.phase]}
         assert phase in allowed, f"from {self.phase} to {phase}"
         self.phase = phase
+        self._state.playback.set_break(self.page.stop if self.has_hidden_outcome else 0)
 
     def _report_on(self, found: FoundAnswers) -> None:
         if found.problem:
@@ -276,11 +277,7 @@ class LessonController(QObject):
         needs_setting_up = self._is_experiment_edited() or is_past_the_stop
         if needs_setting_up and not self.go_to_page(self.page_index):
             return
-        self._run_page()
-
-    def _run_page(self) -> None:
-        self._enter(Phase.RUNNING)
-        self._state.playback.play(self.page.stop)
+        playback.play(self.page.stop)
 
     def _is_experiment_edited(self) -> bool:
         return self._state.document.experiment != self.page_experiment
@@ -327,13 +324,12 @@ class LessonController(QObject):
             self._end()
 
     def _on_playback_changed(self) -> None:
-        """Make play stop where the page's run does, however it was started."""
         playback = self._state.playback
         is_before_stop = self.has_hidden_outcome and playback.step < self.page.stop
         if self.phase is Phase.RUNNING and not playback.playing:
             self._enter(Phase.TEXT)
         elif self.phase is Phase.TEXT and playback.playing and is_before_stop:
-            self._run_page()
+            self._enter(Phase.RUNNING)
         if self.phase not in (Phase.CLOSED, Phase.SETTING_UP):
             self.changed.emit()
 

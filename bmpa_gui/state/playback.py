@@ -59,6 +59,7 @@ class Playback(QObject):
         self._playing = False
         self._speed = _OPENING_SPEED
         self._stop_at: int | None = None
+        self._break_step = 0
         self._gallery_aspect = RenderOptions().aspect
         self._chart_needs: Mapping[str, frozenset[str]] = {}
         self._scheduler: Scheduler | None = None
@@ -140,7 +141,13 @@ class Playback(QObject):
         """Play up to `stop_at` or the end. At the end of the stream, play from the start."""
         frame = self.current_frame
         at_end = frame is not None and frame.step >= len(frame.stream)
+        if stop_at is None and self.step < self._break_step:
+            stop_at = self._break_step
         self._set_playing(True, Move("to", 0) if at_end else None, stop_at)
+
+    def set_break(self, step: int) -> None:
+        """Have play stop at a step whenever it starts before it. No play starts before step 0."""
+        self._break_step = step
 
     def pause(self) -> None:
         """Stop the playhead where it is."""

@@ -165,9 +165,21 @@ def test_a_dropped_file_is_previewed_opened_and_advised_on(app, accepting_import
 
 
 def test_a_pasted_table_is_opened(app, accepting_imports, tmp_path, monkeypatch):
-    monkeypatch.setattr(opening.platformdirs, "user_data_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
     QApplication.clipboard().setText("a\tb\tkind\n" + "1.5\t2\t<b>x\n3\t4.5\t=1+1\n" * 5)
     app.command("File/Paste data")
     app.until(lambda: "pasted" in app.experiment.data.name)
     assert app.settle().stream.classes == ("<b>x", "=1+1")
     QApplication.clipboard().clear()
+    assert [str(file) for file in tmp_path.glob("pasted-*/*")] == [app.experiment.data.name]
+
+
+@pytest.mark.parametrize("text", ["a,b\n" + "1,x\n2,y\n" * 5, "Dear Ann,\nthis is no table.\n"])
+def test_a_cancelled_paste_is_deleted(app, tmp_path, monkeypatch, text):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
+    QApplication.clipboard().setText(text)
+    app.command("File/Paste data")
+    QApplication.clipboard().clear()
+    assert len(list(tmp_path.glob("pasted-*/*"))) == 1
+    QApplication.activeModalWidget().reject()
+    app.until(lambda: not list(tmp_path.glob("pasted-*")))

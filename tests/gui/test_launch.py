@@ -8,10 +8,12 @@ from PySide6.QtGui import QImage
 from bmpa_gui.app.preflight import _missing
 
 
-def bmpa_gui(tmp_path, *arguments, **environment):
+def bmpa_gui(tmp_path, *arguments, piped=None, **environment):
     environment = {**os.environ, "XDG_CONFIG_HOME": str(tmp_path), **environment}
     command = [sys.executable, "-m", "bmpa_gui", *map(str, arguments)]
-    return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
+    return subprocess.run(
+        command, input=piped, env=environment, capture_output=True, text=True, timeout=300
+    )
 
 
 def test_it_plays_to_the_end_takes_a_picture_and_quits(tmp_path):
@@ -37,6 +39,14 @@ def test_an_unattended_run_on_a_bad_file_fails_instead_of_waiting(tmp_path):
     done = bmpa_gui(tmp_path, tmp_path / "empty.csv", "--play", "--quit-at-end")
     assert done.returncode == 1
     assert "empty" in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="XDG_DATA_HOME moves the data folder")
+@pytest.mark.parametrize("flags", ["--quit-at-end", "--learner x"])
+def test_piped_data_that_does_not_open_is_deleted(tmp_path, flags):
+    done = bmpa_gui(tmp_path, "-", *flags.split(), piped="no table", XDG_DATA_HOME=str(tmp_path))
+    assert done.returncode == 1
+    assert list(tmp_path.glob("bmpa-studio/piped-*")) == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only X11 can lack a display")

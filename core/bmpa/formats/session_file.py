@@ -1,4 +1,4 @@
-"""This module saves and reads a session, which is all that a window needs to come back as it was.
+"""The file of a session, which is all that a window needs to come back as it was.
 
 docs/formats.md has the format.
 """
@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, structs
 
 from bmpa.errors import BmpaError, within
 from bmpa.explain.sandbox import Sandbox
@@ -21,7 +21,7 @@ from bmpa.formats.sandbox_json import SandboxChangesSchema, changed_sandbox, san
 from bmpa.json_files import read_json, write_json
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment
-from bmpa.validation import validate
+from bmpa.validation import schema_of, validate
 
 SESSION_FORMAT = "bmpa-session"
 SESSION_VERSION = 1
@@ -29,7 +29,7 @@ SESSION_VERSION = 1
 
 @dataclass(frozen=True)
 class SavedStudy:
-    """A SavedStudy is what the Study page's form held. It may not be a valid study yet."""
+    """What the Study page's form held. It may not be a valid study yet."""
 
     bases: tuple[Experiment, ...]
     ranges: Mapping[str, str] = field(default_factory=dict)  # as they were typed
@@ -50,7 +50,7 @@ class SavedStudy:
 
 @dataclass(frozen=True)
 class Session:
-    """A Session is the state of one window."""
+    """The state of one window."""
 
     document: Document
     saved_experiment: Experiment  # as it was opened or last saved
@@ -75,31 +75,23 @@ class Session:
         return replace(self, document=replace(self.document, experiment=self.saved_experiment))
 
 
-class StudySchema(Struct):
-    """This schema describes `study_form`, `study_results`, and the study in a study's file."""
-
-    bases: Annotated[list[dict[str, Any]], Meta(min_length=1, description="a list of experiments")]
-    ranges: dict[str, str] = {}
-    repeats: Annotated[int, Meta(ge=1, le=1_000_000)] = 10
-    preset: str = ""
-    customised: bool = False
-    tune: bool = False
-    measure: str = "mistake_rate"
-
-
-class _SessionSchema(Struct):
-    """This schema describes the top level of a session's file."""
-
-    document: dict[str, Any]
-    saved_experiment: dict[str, Any] | None = None
-    path: str | None = None
-    page: str = ""
-    lesson: str | None = None
-    lesson_page: int = 0
-    study_form: StudySchema | None = None
-    study_results: StudySchema | None = None
-    sandbox: SandboxChangesSchema | None = None
-    failed_restores: int = 0
+_MOST_BASES = 1000
+_Bases = Annotated[
+    list[dict[str, Any]],
+    Meta(min_length=1, max_length=_MOST_BASES, description=f"1 to {_MOST_BASES:,} experiments"),
+]
+# It is for `study_form`, `study_results`, and the study in a study's file.
+StudySchema: Any = schema_of(
+    SavedStudy, bases=_Bases, repeats=Annotated[int, Meta(ge=1, le=1_000_000)]
+)
+_SESSION = schema_of(
+    Session,
+    document=dict[str, Any],
+    saved_experiment=dict[str, Any] | None,
+    study_form=StudySchema | None,
+    study_results=StudySchema | None,
+    sandbox=SandboxChangesSchema | None,
+)
 
 
 def is_unsaved_work(experiment: Experiment, saved: Experiment, path: str | None) -> bool:
@@ -143,16 +135,12 @@ def save_session(session: Session, path: Path) -> None:
     content = {
         "format": SESSION_FORMAT,
         "version": SESSION_VERSION,
+        **vars(session),
         "document": experiment_file.document_to_json(document, folder),
         "saved_experiment": saved_experiment,
-        "path": session.path,
-        "page": session.page,
-        "lesson": session.lesson,
-        "lesson_page": session.lesson_page,
         "study_form": session.study_form and study_to_json(session.study_form, folder),
         "study_results": session.study_results and study_to_json(session.study_results, folder),
         "sandbox": sandbox_fields(session.sandbox),
-        "failed_restores": session.failed_restores,
     }
     write_json(path, content)
 
@@ -160,9 +148,12 @@ def save_session(session: Session, path: Path) -> None:
 def read_session(path: Path) -> Session:
     """Return the session in a file, or raise a BmpaError. This loads no data and runs no code."""
     content = read_json(path, SESSION_FORMAT, SESSION_VERSION)
+    del content["format"], content["version"]
     folder = path.parent
     with within(path.name):
-        stored = validate(content, _SessionSchema, "the session")
+        stored = validate(
+            {"saved_experiment": None, "sandbox": None, **content}, _SESSION, "the session"
+        )
         document = experiment_file.document_from_json(stored.document, folder, allow_shares=True)
         saved_experiment = document.experiment
         if stored.saved_experiment is not None:

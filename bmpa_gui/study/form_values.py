@@ -9,7 +9,7 @@ from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DataSource
 from bmpa.data.wording import counted
 from bmpa.formats.session_file import SavedStudy
-from bmpa.learners.params import BUDGET, MEMORY, Param
+from bmpa.learners.params import BUDGET, KERNEL, MEMORY, Param
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.study.grid import TUNING_FACTORS, TUNING_SHUFFLES, Study
@@ -143,16 +143,10 @@ class StudyFormValues:
             parts = ["made afresh for each seed"]
             if base.order not in (None, "file"):
                 parts.append(order)
-        if base.kernel != "gaussian":
-            parts.append(f"{base.kernel} kernel")
-        if base.scale not in (None, "none"):
-            parts.append(f"{base.scale} scaling")
-        if base.limit:
-            parts.append(f"the first {base.limit:,}")
+        usual = ["kernel"] if base.kernel == KERNEL.default else []
+        parts += base.stated_words(without=[*ALWAYS_SHOWN, "order", "seed", *usual])
         if base.events:
             parts.append(counted(len(base.events), "event"))
-        if base.passes > 1:
-            parts.append(f"{base.passes} passes")
         return ", ".join(parts).capitalize() + "."
 
     def tuning_text(self) -> str:

@@ -119,7 +119,7 @@ def test_a_saved_study_is_tuned_only_if_it_says_so():
     [
         ({"repeat": 2}, "has no field 'repeat'"),
         ({"bases": [{"data": {"name": "moons"}, "budgets": 5}]}, "has no field 'budgets'"),
-        ({"bases": [{}] * 1001}, "limited to 1,000 data sets"),
+        ({"bases": [{}] * 1001}, "1,000 experiments"),
         ({"ranges": {"gamma": "1," * 60_000}}, "limited to 100,000 characters"),
         ({"ranges": {"gamma": "1..2:1000," * 9000}}, "limited to 10,000 values"),
         ({"repeats": 1_000_000}, "limited to 200,000 runs"),

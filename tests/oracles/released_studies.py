@@ -1,4 +1,4 @@
-"""This module has the studies whose runs release 0.1.0 wrote to tests/fixtures/study-store-v1."""
+"""The studies whose runs release 0.1.0 wrote to tests/fixtures/study-store-v1."""
 
 from bmpa import DataSource, Event, Experiment, Lane, ReadOptions, Study
 
@@ -32,7 +32,7 @@ def released_studies(folder):
     )
     every_learner = Experiment("german", LEARNERS, budget=10, limit=100)
     return [
-        Study([every_learner], repeats=1),
+        Study([every_learner], repeats=1, tune=False),
         Study([generated], {"budget": "12", "kernel": "gaussian,polynomial"}, repeats=2),
         Study([from_files], repeats=1),
     ]

@@ -9,6 +9,7 @@ from bmpa.study import chart_data, study_tables
 from bmpa.study.answer import study_answer
 from bmpa.study.measures import KAPPA
 from bmpa.study.summary import BEST_ROW, rank_table, summary_table
+from bmpa.study.trials import TooLargeToRun
 from oracles.studies import made_up_results, small_study
 
 THREE = ("bmpa-o", "bmpa-s", "bmpa-p")
@@ -114,7 +115,7 @@ def results_in_memory(learners, memory, least_memory, data=("vehicle",)):
 
     def mistakes(trial):
         if trial.params["memory"] < least_memory.get(trial.learner, 0) and trial.learner != "mpa":
-            return "it does not fit"
+            return TooLargeToRun("it does not fit")
         return 300 - 100 * learners.index(trial.learner) + trial.experiment.seed
 
     def over(trial):
@@ -128,7 +129,7 @@ def results_in_memory(learners, memory, least_memory, data=("vehicle",)):
 def test_a_learner_over_the_memory_is_never_best_nor_drawn():
     results = results_in_memory(["bmpa-o", "mpa"], "1kB", {"mpa": 5000})
     assert study_answer(results).sentence == "Only Oldest fits in the memory."
-    assert differences(summary_table(results, reference=BEST_ROW))[0] == "reference"
+    assert differences(summary_table(results, reference=BEST_ROW)) == ["", "over the memory"]
     for plot in (
         chart_data.curve_plot(results, "vehicle"),
         chart_data.cost_plot(results, "vehicle", "memory_bytes"),
@@ -145,7 +146,7 @@ def test_a_learner_that_does_not_fit_at_one_size_counts_at_the_others(large, tit
     answer = study_answer(results)
     assert answer.sentence.startswith(f"{title} is best at 8 kB and 16 kB: ")
     assert answer.remarks[1].startswith("Smallest weight is best at 1 kB: ")
-    assert answer.remarks[2].startswith("Left out at 1 kB") and title in answer.remarks[2]
+    assert answer.remarks[2] == f"Left out at 1 kB, for going over the memory: {title}."
     table = summary_table(results, reference=BEST_ROW)
     best = [row[1] for row in table.rows if "reference" in row]
     assert best == ["bmpa-s", large, large] * 2

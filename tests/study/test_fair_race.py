@@ -179,6 +179,13 @@ def test_a_range_of_memory_gives_each_learner_the_budget_that_fits(store):
     assert chart_data.curve_plot(results, "vehicle").x_ticks == [(2000, "2 kB"), (8000, "8 kB")]
 
 
+def test_a_learner_that_cannot_start_in_a_memory_is_over_it(store):
+    base = Experiment("segment", ["bmpa-o", "fogd"], limit=100)
+    with pytest.warns(BmpaWarning, match="fogd does not fit"):
+        results = run_study(Study([base], {"memory": "1kB"}, 2, tune=False), store=store)
+    assert study_answer(results).sentence == "Only Oldest fits in the memory."
+
+
 def test_budgets_and_memory_take_each_others_place():
     (setting, _) = Study([replace(VEHICLE, memory=2000)], {"budget": "7"}).settings()
     assert (setting.budget, setting.memory) == (7, None)

@@ -1,4 +1,4 @@
-"""These tests read the store that release 0.1.0 wrote for oracles/released_studies.py."""
+"""The store of finished runs, and the one that release 0.1.0 wrote."""
 
 import shutil
 from dataclasses import replace

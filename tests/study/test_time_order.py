@@ -33,6 +33,11 @@ def steady():
     return Experiment((data.x, data.y), LANES, budget=10, gamma=1)
 
 
+def write_csv(experiment, file):
+    data = load(experiment.data)
+    np.savetxt(file, np.column_stack([data.x, data.y]), "%g", ",")
+
+
 def test_if_order_matters_the_answer_leads_with_the_files_own(drifting, store):
     results = run_study(Study([drifting], repeats=5), store=store)
     rates = {run.learner: run.mistake_rate for run in run_experiment(drifting)}
@@ -93,14 +98,22 @@ def test_in_time_order_gamma_is_tuned_on_a_start_that_is_not_scored(drifting, st
 
 def test_bmpa_run_tunes_on_that_start_too(drifting, store, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("bmpa.cli.study_work.RunStore", lambda: store)
-    stream = open_stream(drifting)
     file = tmp_path / "drift.csv"
-    np.savetxt(file, np.column_stack([stream.dataset.x, stream.y]), "%g", ",")
+    write_csv(drifting, file)
     assert main(["run", str(file), "--budget", "10", "--tune", "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)
     study = Study([Experiment(file, budget=10, order="file")], tune=True)
     (row,) = run_study(study, store=store).to_frame().itertuples()
     assert (printed["examples"], printed["mistakes"]) == (800, row.mistakes)
+
+
+def test_the_figures_show_the_order_that_the_answer_leads_with(drifting, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_csv(drifting, "drift.csv")
+    flags = "drift.csv --learner bmpa-o --budget 5,10 --repeats 2 --store kept --figures charts"
+    assert main(["study", *flags.split()]) == 0
+    names = {path.stem for path in (tmp_path / "charts").iterdir()}
+    assert names == {"curves", "curves_in_file_order"}
 
 
 def test_shuffles_still_hold_out_the_last_rows(store):

@@ -16,6 +16,10 @@ _MOST_GUESSES_BY_LINE = 16  # after which the search bisects
 _CHECK_GROWTH = 1.05  # each check of a learner's size is this many times as far as the last
 
 
+class DoesNotFitError(BmpaError):
+    """The error for a learner that is over the memory even at its smallest budget."""
+
+
 def fitted_to_memory(plan: LanePlan, stream: Stream, at_most: int | None = None) -> LanePlan:
     """Return the plan with the largest budget B that fits its memory, if it leaves B open.
 
@@ -37,7 +41,7 @@ def fitted_to_memory(plan: LanePlan, stream: Stream, at_most: int | None = None)
 
     least = bytes_with(1)
     if least > plan.memory:
-        raise BmpaError(
+        raise DoesNotFitError(
             f"{spec.name} does not fit in {MEMORY.text(plan.memory)}: "
             f"on this data it needs {least:,} bytes even at B = 1"
         )

@@ -169,7 +169,7 @@ def curve_plot(
     series = []
     lines_so_far: defaultdict[str, int] = defaultdict(int)  # a learner's lines differ in dashes
     for (learner, label), group in groups.items():
-        group = _drawn(results, group, measure)
+        group = results.comparable(group, measure)
         with_x = [setting for setting in group if name in setting.params]
         without_x = [setting for setting in group if name not in setting.params]
         if with_x:
@@ -209,7 +209,7 @@ def cost_plot(
     measure = measure or results.measure
     series = []
     for learner in results.learners:
-        planned = _drawn(results, results.select(data, learner), measure)
+        planned = results.comparable(results.select(data, learner), measure)
         if planned:
             settings = [setting for setting in planned if setting.estimate(measure).size]
             x = [mean_cost(setting, cost) for setting in settings]
@@ -221,7 +221,7 @@ def cost_plot(
     if not measure.is_score:
         return RatePlot(COST_TITLES[cost], True, ticks, series, _joined_notes(*notes), measure)
 
-    front = pareto_front(_drawn(results, results.select(data), measure), cost, measure)
+    front = pareto_front(results.comparable(results.select(data), measure), cost, measure)
     x = [mean_cost(setting, cost) for setting in front]
     grey = SeriesStyle(colour=None, marker=None)
     series.append(_rate_series(SeriesKind.PARETO_FRONT, "Pareto front", grey, front, x, measure))
@@ -261,7 +261,7 @@ def heat_maps(results: StudyResults, data: str, measure: Measure | None = None) 
     names = [across.name, "gamma"]
     settings = [setting for setting in settings if setting.params.keys() & names]
     groups, merge_note = _group_by_other_params(settings, names)
-    drawn = [_drawn(shown_runs, group, measure) for group in groups.values()]
+    drawn = [shown_runs.comparable(group, measure) for group in groups.values()]
     shown = [_best_at_each(group, names, score, measure) for group in drawn]
     losses = [setting.loss(measure) for best in shown for setting in best]
     span = min(losses, default=0), max(losses, default=0)
@@ -297,15 +297,6 @@ def _heat_note(results: StudyResults, measure: Measure) -> str:
     if results.tuning:
         return f"These are the runs in which γ was tuned; each pick is in bold. {colours}"
     return f"{colours} Each learner's best is in bold, {_FLATTERS}."
-
-
-def _drawn(results: StudyResults, settings: Iterable[Setting], measure: Measure) -> list[Setting]:
-    """Return the settings that keep within their memory, and whose values may share an axis."""
-    return [
-        setting
-        for setting in settings
-        if not (setting.went_over or results.is_on_another_scale(setting, measure))
-    ]
 
 
 def _notes(results: StudyResults, settings: Sequence[Setting], measure: Measure) -> list[str]:

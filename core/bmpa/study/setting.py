@@ -11,7 +11,7 @@ from bmpa.run.experiment import Experiment
 from bmpa.study.estimates import Estimate, estimate, paired_difference
 from bmpa.study.grid import SHARED_NAMES
 from bmpa.study.measures import MISTAKE_RATE, Measure
-from bmpa.study.trials import RunMetrics, Trial
+from bmpa.study.trials import RunMetrics, TooLargeToRun, Trial
 from bmpa.types import Value
 
 CONDITIONS = (MEMORY.name, *SHARED_NAMES)  # what a fair comparison keeps equal
@@ -74,7 +74,9 @@ class Setting:
 
     @property
     def went_over(self) -> bool:
-        """Return whether any of its runs outgrew a budget in bytes."""
+        """Return whether any of its runs outgrew a budget in bytes, or was too large to start."""
+        if any(isinstance(reason, TooLargeToRun) for reason in self.failures.values()):
+            return True
         return any(run.over_memory_at is not None for run in self.runs.values())
 
     @cached_property

@@ -36,16 +36,12 @@ class StudyDocument:
     plugins: Mapping[str, str]  # each plugin's file, by the name of its learner
 
 
-class _StrictStudySchema(StudySchema, forbid_unknown_fields=True):
-    """The study in a file that people edit, where a misspelt field would make it another study."""
-
-
 class _StudyFileSchema(Struct, forbid_unknown_fields=True):
     """The top level of a study's file."""
 
     format: str
     version: int
-    study: _StrictStudySchema
+    study: StudySchema
     plugins: dict[str, str | PathSchema] = {}
 
 

@@ -1,7 +1,7 @@
 """The outcomes of a study, grouped by setting for its answer, tables and charts."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from statistics import median_low, mode
 from typing import TYPE_CHECKING
@@ -94,6 +94,14 @@ class StudyResults:
     def has_values(self, measure: Measure) -> bool:
         """Return whether any finished run has this measure."""
         return any(setting.estimate(measure).size for setting in self.settings)
+
+    def comparable(self, settings: Iterable[Setting], measure: Measure) -> list[Setting]:
+        """Return the settings that keep within their memory, and whose values share a scale."""
+        return [
+            setting
+            for setting in settings
+            if not (setting.went_over or self.is_on_another_scale(setting, measure))
+        ]
 
     def is_on_another_scale(self, setting: Setting, measure: Measure) -> bool:
         """Return whether a setting's value of a measure cannot be compared with most others'."""

@@ -21,6 +21,7 @@ DIFFERENCE = "difference"  # the heading of that column
 # Each of these two can be given as the reference, in place of a learner or a setting.
 FIRST_ROW = ""
 BEST_ROW = "best"
+_OVER = "over the memory"
 _MOST_RECALL_COLUMNS = 5
 _SHUFFLES_CAPTION = (
     "{title}: mean ± standard deviation over shuffles. Difference: from {reference}, "
@@ -157,7 +158,7 @@ def difference_text(gap: Estimate, measure: Measure = MISTAKE_RATE) -> str:
 def _case_cell(settings: Sequence[Setting], measure: Measure) -> TableCell:
     """Return the mean of some settings, or why they have none. It is empty while runs are due."""
     if any(setting.went_over for setting in settings):
-        return TableCell("over the memory")
+        return TableCell(_OVER)
     if any(setting.failures and not setting.runs for setting in settings):
         return TableCell("failed")
     mean = fmean(setting.estimate(measure).mean for setting in settings) if settings else math.nan
@@ -168,10 +169,7 @@ def _references(
     results: StudyResults, groups: Sequence[Sequence[Setting]], measure: Measure, reference: str
 ) -> dict[Setting, Setting]:
     """Return what each setting is compared with, if any comparable one has finished."""
-    groups = [
-        [setting for setting in group if not results.is_on_another_scale(setting, measure)]
-        for group in groups
-    ]
+    groups = [results.comparable(group, measure) for group in groups]
     if reference == FIRST_ROW:
         return {setting: group[0] for group in groups if len(group) > 1 for setting in group}
     settings = [setting for group in groups for setting in group]
@@ -183,12 +181,11 @@ def _references(
         if len(group) == 1:  # One without a budget, say, meets the others at every budget.
             rivals = [each for each in settings if each is not first and each.agrees_with(first)]
         finished = [setting for setting in rivals if setting.estimate(measure).size]
-        named = [setting for setting in finished if setting.learner == reference]
-        candidates = named or [setting for setting in finished if not setting.went_over]
         if first.data in chosen:
             references.update(dict.fromkeys(group, chosen[first.data]))
-        elif candidates:
-            best = min(candidates, key=lambda each: (each.went_over, each.loss(measure)))
+        elif finished:
+            candidates = [each for each in finished if each.learner == reference] or finished
+            best = min(candidates, key=lambda each: each.loss(measure))
             references.update(dict.fromkeys(group, best))
     return references
 
@@ -262,6 +259,8 @@ def _mean_cell(measure: Measure, setting: Setting) -> TableCell:
 def _difference_cell(
     measure: Measure, references: dict[Setting, Setting], setting: Setting
 ) -> TableCell:
+    if setting.went_over:
+        return TableCell(_OVER)
     reference = references.get(setting)
     if reference is None:
         return TableCell("")
@@ -278,7 +277,7 @@ def _cost_cell(cost: str, text_of: Callable[[float], str], setting: Setting) -> 
 
 def _memory_cell(setting: Setting) -> TableCell:
     cell = _cost_cell("memory_bytes", byte_size, setting)
-    if not setting.went_over:
+    if not (setting.went_over and setting.runs):
         return cell
     step = min(
         run.over_memory_at for run in setting.runs.values() if run.over_memory_at is not None
@@ -305,6 +304,8 @@ def _caption(results: StudyResults, measure: Measure, reference: str) -> str:
 
 def _notes(results: StudyResults, measure: Measure) -> list[str]:
     notes = results.scoring_notes()
+    if results.in_order:
+        notes.append("Only a column “in file order” is not of shuffles.")
     if any(results.is_on_another_scale(setting, measure) for setting in results.settings):
         notes.append(
             "Errors of another update, kernel or γ are on another scale, and not compared."

@@ -9,6 +9,7 @@ from bmpa.data.dataset import Dataset
 from bmpa.errors import BmpaError, Cancelled
 from bmpa.learners.registry import spec_of
 from bmpa.run.experiment import Experiment
+from bmpa.run.memory import DoesNotFitError
 from bmpa.run.results import Summary, summarise
 from bmpa.run.run import Run
 from bmpa.run.scores import count_classes
@@ -103,6 +104,10 @@ class RunMetrics:
         return self.recall[classes.index(measure.class_name)]
 
 
+class TooLargeToRun(str):
+    """The reason for a failure that counts as being over the memory."""
+
+
 Outcome = RunMetrics | str
 """What a trial measured, or the reason why it failed."""
 
@@ -133,6 +138,8 @@ def run_trial(
         summary = scored_after(data.unscored, summarise(run), stream, run.trace)
     except Cancelled:
         raise
+    except DoesNotFitError as error:
+        return TooLargeToRun(error)
     except Exception as error:
         return failure_reason(error)
     budget = summary.params.get("budget")

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bmpa.errors import BmpaError, check_path
 from bmpa.files import replacing
@@ -12,13 +12,21 @@ from bmpa.units import byte_size
 
 _OWN_FORMATS = ("bmpa-experiment", "bmpa-lesson", "bmpa-model", "bmpa-session")
 _MOST_DIGITS = 20
-# Parsed JSON can take 25 times the memory of its text.
-LARGEST_FILE_BYTES = 10_000_000
-_LARGER_FORMATS = {
-    "bmpa-session": 64_000_000,  # it holds several experiments, and is never someone else's
-    "bmpa-model": 2**31,  # it may hold as many numbers as a data file
-}
 MOST_NESTING = 20  # levels of lists and objects; no format needs more than ten
+
+
+class _Limits(NamedTuple):
+    """How large a file may be. Parsed, a list or an object takes far more than its text."""
+
+    size: int  # in bytes
+    containers: int  # lists and objects
+
+
+_USUAL_LIMITS = _Limits(10_000_000, 500_000)
+_LARGER_LIMITS = {
+    "bmpa-session": _Limits(64_000_000, 3_000_000),  # it holds several experiments
+    "bmpa-model": _Limits(2_200_000_000, 5_000_000),  # it may hold as much as a data file
+}
 
 
 def read_json(path: StrPath, wanted_format: str, newest_version: int) -> dict[str, Any]:
@@ -41,7 +49,7 @@ def read_json(path: StrPath, wanted_format: str, newest_version: int) -> dict[st
 def write_json(path: StrPath, content: Mapping[str, Any], text: str | None = None) -> None:
     """Write `content`, or its own `text`, whole or not at all. Refuse what `read_json` would."""
     encoded = ((text or json_text(content)) + "\n").encode(errors="replace")
-    _check_size(Path(path), content["format"], len(encoded))
+    _check_limits(Path(path), content["format"], len(encoded), encoded)
     with replacing(path) as draft:
         draft.write_bytes(encoded)
 
@@ -49,8 +57,10 @@ def write_json(path: StrPath, content: Mapping[str, Any], text: str | None = Non
 def _parse_json(file: Path, wanted_format: str) -> object:
     """Parse with `json`, which unlike msgspec reads UTF-16 and names the line of a syntax error."""
     try:
-        _check_size(file, wanted_format, file.stat().st_size)
-        content = json.loads(file.read_bytes(), parse_int=_whole_number)
+        _check_limits(file, wanted_format, file.stat().st_size)
+        encoded = file.read_bytes()
+        _check_limits(file, wanted_format, len(encoded), encoded)
+        content = json.loads(encoded, parse_int=_whole_number)
         if _is_too_deep(content):
             raise RecursionError
         return content
@@ -67,13 +77,14 @@ def _parse_json(file: Path, wanted_format: str) -> object:
         raise BmpaError(f"{file.name} is nested more than {MOST_NESTING} levels deep") from None
 
 
-def _check_size(file: Path, format_name: str, size: int) -> None:
-    largest = _LARGER_FORMATS.get(format_name, LARGEST_FILE_BYTES)
-    if size > largest:
-        raise BmpaError(
-            f"{file.name} is too large to be a {format_name} file: "
-            f"the limit is {byte_size(largest)}"
-        )
+def _check_limits(file: Path, format_name: str, size: int, encoded: bytes = b"") -> None:
+    """Raise BmpaError if a file is too large, by its size and by its content if that is given."""
+    limits = _LARGER_LIMITS.get(format_name, _USUAL_LIMITS)
+    too_large = f"{file.name} is too large to be a {format_name} file"
+    if size > limits.size:
+        raise BmpaError(f"{too_large}: the limit is {byte_size(limits.size)}")
+    if encoded.count(b"[") + encoded.count(b"{") > limits.containers:
+        raise BmpaError(f"{too_large}: the limit is {limits.containers:,} lists and objects")
 
 
 def _is_too_deep(content: object) -> bool:

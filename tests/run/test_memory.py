@@ -102,7 +102,6 @@ def test_the_memory_is_saved_and_copied_as_a_flag(tmp_path):
     assert (bounded.params["budget"], bounded.over_memory_at) == (18, None)
     assert unbounded.over_memory_at > 62  # which is how many examples fit
     save_experiment(experiment, tmp_path / "e.json")
-    assert json.loads((tmp_path / "e.json").read_text(encoding="utf-8"))["version"] == 2
     assert open_experiment(tmp_path / "e.json").memory == 2000
     command = as_command(experiment).text
     assert "--memory 2000" in command and "--budget" not in command

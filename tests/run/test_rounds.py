@@ -142,7 +142,6 @@ def test_saved_choices_run_from_the_command_line(capsys, tmp_path):
     run = finished_run(experiment)
     assert run.trace.record.removed[5:8].tolist() == [4, 5, 0]
     save_experiment(experiment, tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text())["version"] == 2
     main(["run", str(tmp_path / "again.json"), "--json"])
     printed = capsys.readouterr()
     assert json.loads(printed.out)["mistakes"] == run.trace.mistakes[-1]

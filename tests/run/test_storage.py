@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bmpa import json_files, run_experiment
+from bmpa import run_experiment
 from bmpa.data.dataset import DataSource, ReadOptions
 from bmpa.data.loading import load
 from bmpa.errors import BmpaError
@@ -48,6 +48,13 @@ def test_a_file_is_written_in_the_newest_version(tmp_path, field, encoding):
     assert json.loads(text)["version"] == NEWEST_VERSION
     assert ('"encoding"' in text) == (encoding is not None)
     assert open_experiment(tmp_path / "e.json") == experiment
+
+
+def test_a_version_3_file_reads_its_labels_from_a_file_of_their_own():
+    document = open_document(FIXTURES / "version-3-label-file.bmpa.json")
+    dataset = load(document.experiment.data)
+    assert (dataset.classes, dataset.x.shape) == (("fern", "moss"), (8, 2))
+    assert dataset.fingerprint == document.fingerprint
 
 
 def file_with(folder, encoding="utf-8", **fields):
@@ -136,12 +143,13 @@ def test_a_bad_file_is_refused_by_its_cause(tmp_path, text, cause):
     ("fields", "cause"),
     [
         ({"note": "x" * 10_000_000}, "the limit is 10 MB"),
+        ({"note": [[]] * 500_000}, "the limit is 500,000 lists and objects"),
         ({"note": json.loads("[" * 19 + "]" * 19)}, "nested more than 20 levels"),
         ({"note": json.loads("[" * 18 + "]" * 18)}, "has no field 'note'"),
         ({"lanes": [0] * 1_001}, "1,001 lanes are over the limit of 1,000"),
         ({"events": [0] * 100_001}, "100,001 events are over the limit of 100,000"),
     ],
-    ids=["size", "too deep", "deep enough", "lanes", "events"],
+    ids=["size", "lists", "too deep", "deep enough", "lanes", "events"],
 )
 def test_a_file_is_refused_beyond_a_limit(tmp_path, fields, cause):
     with pytest.raises(BmpaError, match=cause):
@@ -154,13 +162,13 @@ def test_nesting_beyond_the_parsers_own_limit_gets_the_same_message(tmp_path):
         open_document(tmp_path / "e.json")
 
 
-def test_what_would_not_open_is_not_saved(tmp_path, monkeypatch):
+def test_what_would_not_open_is_not_saved(tmp_path):
     far_away = Experiment(DataSource("drawing", points=((1e12, 0.0, 0),)))
     with pytest.raises(BmpaError, match="each of points must be"):
         save_document(Document(far_away), tmp_path / "e.json")
-    monkeypatch.setattr(json_files, "LARGEST_FILE_BYTES", 100)
+    long_text = Document(Experiment("moons"), fingerprint="x" * 10_000_000)
     with pytest.raises(BmpaError, match="too large"):
-        save_experiment(Experiment("moons"), tmp_path / "e.json")
+        save_document(long_text, tmp_path / "e.json")
     assert not list(tmp_path.iterdir())
 
 

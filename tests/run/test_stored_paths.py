@@ -5,11 +5,21 @@ from pathlib import Path, PureWindowsPath
 
 import pytest
 
-from bmpa import BmpaError, BmpaWarning, Experiment, open_experiment, save_experiment
+from bmpa import (
+    BmpaError,
+    BmpaWarning,
+    DataSource,
+    Experiment,
+    ReadOptions,
+    open_experiment,
+    save_experiment,
+)
 from bmpa.cli.main import main
+from bmpa.cli.recipes import as_command
 from bmpa.formats.experiment_file import open_document
 from bmpa.formats.stored_paths import NetworkShareError, is_on_another_share, path_to_json
 from bmpa.lessons.lesson_reader import read_lesson
+from bmpa.run.stream import open_stream
 from bmpa.study.study_file import open_study
 
 TABLE = "x,label\n1,a\n2,b\n3,a\n1.5,b\n"
@@ -95,7 +105,11 @@ def test_data_is_found_whichever_link_leads_to_the_experiment(tmp_path):
 def test_no_file_that_is_opened_leads_to_a_share(tmp_path, contacted, path):
     names = [path, {"absolute": path}, {"relative": "gone.csv", "absolute": path}]
     for name in names:
-        for experiment in ({"data": {"name": name}}, {"data": "moons", "test": {"name": name}}):
+        for experiment in (
+            {"data": {"name": name}},
+            {"data": "moons", "test": {"name": name}},
+            {"data": {"name": "d.csv", "reading": {"label_file": name}}},
+        ):
             with pytest.raises(NetworkShareError, match="not contacted unasked"):
                 open_document(stored(tmp_path, experiment=experiment))
             with pytest.raises(NetworkShareError):
@@ -147,6 +161,27 @@ def test_no_output_overwrites_a_file_that_a_saved_experiment_names(tmp_path, cap
         assert main(["run", str(file), "--learner", "bmpa-o", flag, str(output)]) == 1
         assert "is an input of this run" in capsys.readouterr().err
         assert output.read_bytes() == before
+
+
+def test_a_file_of_labels_is_saved_copied_guarded_and_overruled(tmp_path, monkeypatch, capsys):
+    table_at(tmp_path / "home/d.csv")
+    (tmp_path / "home/labels.txt").write_text("p\nq\nq\np\n", encoding="utf-8")
+    monkeypatch.chdir(tmp_path / "home")
+    source = DataSource("d.csv", reading=ReadOptions(label_file="labels.txt"))
+    save_experiment(Experiment(source), "e.json")
+    monkeypatch.chdir(tmp_path)
+    shutil.move("home", "moved")
+    assert "home" not in Path("moved/e.json").read_text(encoding="utf-8")
+
+    labels = str(tmp_path / "moved" / "labels.txt")
+    experiment = open_experiment("moved/e.json")
+    assert labels in as_command(experiment).text.partition("--label")[2]
+    assert labels in open_stream(experiment).fingerprints
+    assert main(["run", "moved/e.json", "--predictions", labels]) == 1
+    assert "is an input" in capsys.readouterr().err
+    for flags, classes in (([], ["p", "q"]), (["--label", "label"], ["a", "b"])):
+        assert main(["run", "moved/e.json", "--json", *flags]) == 0
+        assert list(json.loads(capsys.readouterr().out)["recall"]) == classes
 
 
 def test_saving_an_experiment_never_overwrites_its_data(tmp_path):

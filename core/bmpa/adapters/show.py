@@ -4,7 +4,6 @@ So the program goes on meanwhile, and Qt never enters its process.
 """
 
 import hashlib
-import os
 import pickle
 import re
 import subprocess
@@ -22,7 +21,7 @@ from bmpa.formats.experiment_file import save_arrays
 from bmpa.learners.base import LearnerSpec
 from bmpa.learners.registry import OPENING_LEARNERS, spec_of
 from bmpa.learners.user.user_models import is_object
-from bmpa.run.experiment import Experiment, Lane, is_file
+from bmpa.run.experiment import Experiment, Lane, is_file, with_absolute_paths
 
 READY = "ready"  # what the window prints once it knows that it can open; else it prints why not
 _DIGEST_LENGTH = 16
@@ -108,7 +107,8 @@ def _on_disk(source: DataSource) -> DataSource:
     The file for arrays stays, since an experiment saved in the window will point at it.
     """
     if is_file(source):
-        return replace(source, name=os.path.abspath(loading.path_of(source)))
+        loading.path_of(source)
+        return with_absolute_paths(source)
     if source.arrays is None:
         return source
     digest = hashlib.sha256(source.arrays).hexdigest()[:_DIGEST_LENGTH]

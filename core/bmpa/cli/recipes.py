@@ -10,11 +10,11 @@ from dataclasses import MISSING, fields, is_dataclass, replace
 from numbers import Integral, Real
 from typing import NamedTuple
 
-from bmpa.data.dataset import DRAWING, DataSource
+from bmpa.data.dataset import DRAWING
 from bmpa.errors import BmpaError
 from bmpa.learners.registry import spec_of
 from bmpa.learners.user.user_models import refuse_objects
-from bmpa.run.experiment import Experiment, Lane, is_file
+from bmpa.run.experiment import Experiment, Lane, is_file, with_absolute_paths
 from bmpa.study.grid import SHARED_NAMES, Study
 from bmpa.study.measures import MISTAKE_RATE
 from bmpa.study.ranges import range_text
@@ -109,7 +109,7 @@ def study_as_command(
     elif reason := why_flags_cannot_hold_study(study, windows):
         raise BmpaError(f"flags cannot hold {reason}: save the study, and run its file")
     else:
-        names = [_with_absolute_path(base.data).name for base in study.bases]
+        names = [with_absolute_paths(base.data).name for base in study.bases]
         line = [*names, *_study_flags(study, study.bases[0])]
     return _shell_command([program, "study"], [line], "a command that runs this study", windows)
 
@@ -117,7 +117,7 @@ def study_as_command(
 def study_as_python(study: Study) -> str:
     """Return a Python script that runs the study and prints a row for each run."""
     names = {"run_study"}
-    bases = tuple(map(_with_absolute_paths, study.bases))
+    bases = tuple(map(_from_any_folder, study.bases))
     code = _python_source(replace(study, bases=bases), names)
     lanes = tuple(lane for base in bases for lane in base.lanes)
     return f"{_python_start(lanes, names)}study = {code}\nprint(run_study(study).to_frame())\n"
@@ -183,7 +183,7 @@ def _shell_command(
 def as_python(experiment: Experiment) -> str:
     """Return a Python script that runs the experiment and prints each lane's mistakes."""
     names = {"run_experiment"}
-    whole = _with_absolute_paths(experiment)
+    whole = _from_any_folder(experiment)
     code = _python_source(whole, names, always=("lanes", *experiment.stated_settings()))
     return (
         f"{_python_start(experiment.lanes, names)}experiment = {code}\n"
@@ -194,13 +194,13 @@ def as_python(experiment: Experiment) -> str:
 
 
 def _arguments(experiment: Experiment, lanes: tuple[Lane, ...]) -> list[str]:
-    data_name = _with_absolute_path(experiment.data).name
+    data_name = with_absolute_paths(experiment.data).name
     return [data_name, *_plugin_flags(lanes), *_words(_flags(experiment, lanes))]
 
 
 def _flags(experiment: Experiment, lanes: tuple[Lane, ...]) -> list[tuple[str, object]]:
     """Return the name and the value of each flag. One whose value is None is not needed."""
-    data = experiment.data
+    data = with_absolute_paths(experiment.data)
     reading = data.reading
     flags: list[tuple[str, object]] = [("learner", lane.learner) for lane in lanes]
     flags += [("param", f"{name}={_flag_text(value)}") for name, value in _params(lanes).items()]
@@ -208,8 +208,8 @@ def _flags(experiment: Experiment, lanes: tuple[Lane, ...]) -> list[tuple[str, o
     flags += [
         ("length", data.length),
         ("noise", data.noise),
-        ("test", experiment.test and _with_absolute_path(experiment.test).name),
-        ("label", reading.label),
+        ("test", experiment.test and with_absolute_paths(experiment.test).name),
+        ("label", reading.label_file or reading.label),
         ("separator", _SEPARATOR_WORDS.get(reading.separator or "", reading.separator)),
         ("header", {None: None, True: "yes", False: "no"}[reading.header]),
         ("sheet", reading.sheet),
@@ -257,16 +257,9 @@ def _plugin_flags(lanes: tuple[Lane, ...]) -> list[str]:
     return [word for file in _plugins(lanes) for word in ("--plugin", file)]
 
 
-def _with_absolute_paths(experiment: Experiment) -> Experiment:
-    test = experiment.test and _with_absolute_path(experiment.test)
-    return replace(experiment, data=_with_absolute_path(experiment.data), test=test)
-
-
-def _with_absolute_path(source: DataSource) -> DataSource:
-    """Return the source with a path that works from any folder."""
-    if not is_file(source):
-        return source
-    return replace(source, name=os.path.abspath(os.path.expanduser(source.name)))
+def _from_any_folder(experiment: Experiment) -> Experiment:
+    test = experiment.test and with_absolute_paths(experiment.test)
+    return replace(experiment, data=with_absolute_paths(experiment.data), test=test)
 
 
 def _flag_text(value: object) -> str:

@@ -90,9 +90,10 @@ def _source_with_flags(source: DataSource, args: argparse.Namespace, limit: int)
             f"--{next(iter(generator_flags))} is for generated data, which {source.name} is not"
         )
     if reading_flags and entry:
-        raise BmpaError(
-            f"--{next(iter(reading_flags))} is for files, and {source.name} is built in"
-        )
+        flag = next(iter(reading_flags)).removesuffix("_file")
+        raise BmpaError(f"--{flag} is for files, and {source.name} is built in")
+    if args.label is not None:  # a column overrules a saved file of labels, and the reverse
+        reading_flags = {"label": None, "label_file": None, **reading_flags}
     if entry and entry.generated and source.length is None and limit > entry.rows:
         generator_flags.setdefault("length", limit)
     keep = reading_flags.pop("keep", ())

@@ -11,7 +11,7 @@ from typing import Any
 from msgspec import Struct
 
 from bmpa.data.dataset import DataSource
-from bmpa.data.loading import current_fingerprint, load
+from bmpa.data.loading import load, source_fingerprint
 from bmpa.errors import check_path, check_type, warn, within
 from bmpa.files import check_writable, refuse_to_overwrite, replacing
 from bmpa.formats.experiment_json import experiment_from_json, experiment_to_json
@@ -25,14 +25,14 @@ from bmpa.formats.stored_paths import (
 from bmpa.json_files import json_text, read_json, write_json
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.user_models import refuse_objects
-from bmpa.run.experiment import LARGEST_STEP, Experiment, input_files, is_file
+from bmpa.run.experiment import LARGEST_STEP, Experiment, files_of, input_files
 from bmpa.run.notes import changed_data_note
 from bmpa.types import StrPath
 from bmpa.validation import validate
 
 FORMAT = "bmpa-experiment"
 STUDY_FORMAT = "bmpa-study"
-NEWEST_VERSION = 2
+NEWEST_VERSION = 3
 SUFFIX = ".bmpa.json"
 _PEEKED_BYTES = 1 << 16
 
@@ -141,7 +141,7 @@ def open_experiment(path: StrPath) -> Experiment:
     for file in remote:
         warn(f"{file} is on a network share, which running this experiment will contact.")
     if document.fingerprint and not remote:
-        fingerprint = current_fingerprint(experiment.data.name)
+        fingerprint = source_fingerprint(experiment.data)
         if fingerprint and fingerprint != document.fingerprint:
             warn(changed_data_note(Path(experiment.data.name).name))
     nearby = {name: file for name, file in document.plugins.items() if file not in remote}
@@ -211,9 +211,10 @@ def why_cannot_run(document: Document) -> str:
     for name, file in unloaded_plugins(document.plugins).items():
         if not is_moved(name, file):
             return f"the lane {name} is Python code; to let it run, add --plugin {file}"
-    for source in (document.experiment.data, document.experiment.test):
-        if source and is_file(source) and not os.path.exists(source.name):
-            return f"the data is no longer at {source.name}; bmpa-gui can ask where it went"
+    for source in filter(None, (document.experiment.data, document.experiment.test)):
+        for file in files_of(source):
+            if not os.path.exists(file):
+                return f"the data is no longer at {file}; bmpa-gui can ask where it went"
     return ""
 
 

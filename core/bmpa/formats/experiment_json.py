@@ -32,7 +32,7 @@ _Noise = Annotated[
 _NULL_DEPTH = 3  # deep enough for the fields of a lane, an event and a source's `reading`
 
 # Each schema has its dataclass's fields. Only those that a file holds in another form are named.
-_READING: Any = schema_of(ReadOptions)
+_READING: Any = schema_of(ReadOptions, label_file=str | PathSchema | None)
 _SOURCE: Any = schema_of(
     DataSource,
     name=str | PathSchema,
@@ -68,7 +68,7 @@ def experiment_to_json(experiment: Experiment, folder: Path) -> dict[str, Any]:
 
 
 def experiment_from_json(
-    content: dict[str, Any], folder: Path, version: int = 0, *, allow_shares: bool = False
+    content: dict[str, Any], folder: Path, *, allow_shares: bool = False
 ) -> Experiment:
     """Return the experiment that a JSON object of any version describes.
 
@@ -91,7 +91,10 @@ def experiment_from_json(
 
 def _source_to_json(source: DataSource, folder: Path) -> dict[str, Any]:
     content = dict(vars(source))
-    content["reading"] = _without_empty_fields(vars(source.reading)) or None
+    reading = _without_empty_fields(vars(source.reading))
+    if source.reading.label_file is not None:
+        reading["label_file"] = path_to_json(source.reading.label_file, folder)
+    content["reading"] = reading or None
     if is_file(source):
         content["name"] = path_to_json(source.name, folder)
     return _without_empty_fields(content)
@@ -101,6 +104,8 @@ def _source_from_json(stored: Any, folder: Path, allow_shares: bool) -> DataSour
     if isinstance(stored, str):
         stored = _SOURCE(name=stored)
     reading = {name: getattr(stored.reading, name) for name in _READING.__struct_fields__}
+    if reading["label_file"] is not None:
+        reading["label_file"] = path_from_json(reading["label_file"], folder, allow_shares)
     source = DataSource(
         name=stored.name if isinstance(stored.name, str) else "",
         length=stored.length,

@@ -379,9 +379,24 @@ def is_file(source: DataSource) -> bool:
     return source.name not in CATALOGUE and source.name != DRAWING and source.arrays is None
 
 
+def files_of(source: DataSource) -> list[str]:
+    """Return the source's own file and its file of labels, where it has them."""
+    files = [source.name] if is_file(source) else []
+    return [*files, source.reading.label_file] if source.reading.label_file else files
+
+
+def with_absolute_paths(source: DataSource) -> DataSource:
+    """Return the source with paths that work from any folder."""
+    if is_file(source):
+        source = replace(source, name=os.path.abspath(os.path.expanduser(source.name)))
+    if source.reading.label_file:
+        label_file = os.path.abspath(os.path.expanduser(source.reading.label_file))
+        source = replace(source, reading=replace(source.reading, label_file=label_file))
+    return source
+
+
 def input_files(experiment: Experiment) -> list[str]:
     """Return every file that a run of the experiment reads: its data and its loaded plugins."""
-    sources = [source for source in (experiment.data, experiment.test) if source]
-    files = [source.name for source in sources if is_file(source)]
+    files = files_of(experiment.data) + (files_of(experiment.test) if experiment.test else [])
     specs = [LEARNERS.get(lane.learner) for lane in experiment.lanes]
     return files + [spec.plugin for spec in specs if spec and spec.plugin]

@@ -1,5 +1,6 @@
 """An experiment's stream: its examples, split, scaled, ordered and changed by events."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -34,7 +35,7 @@ class Stream:
     scaling: Scaling
     fixed_held_out: tuple[Floats, Ints] | None
     test_notes: tuple[str, ...]  # on how the test file was read
-    test_fingerprint: str = ""
+    test_files: Mapping[str, str]  # as the test data's `files`
 
     def __len__(self) -> int:
         return len(self.y)
@@ -45,11 +46,8 @@ class Stream:
 
     @property
     def fingerprints(self) -> dict[str, str]:
-        """The fingerprint of each file that it was read from, by the file's name."""
-        found = {self.experiment.data.name: self.dataset.fingerprint}
-        if self.experiment.test:
-            found[self.experiment.test.name] = self.test_fingerprint
-        return {name: fingerprint for name, fingerprint in found.items() if fingerprint}
+        """The fingerprint of each file that it was read from, by the file's path."""
+        return {**self.dataset.files, **self.test_files}
 
     @property
     def holds_out_last_rows(self) -> bool:
@@ -163,7 +161,7 @@ def open_stream(
         scaling=scaling,
         fixed_held_out=held_out,
         test_notes=tuple(f"In {test.name}: {note}" for note in test.notes) if test else (),
-        test_fingerprint=test.fingerprint if test else "",
+        test_files=test.files if test else {},
     )
     return stream.with_events(experiment)
 

@@ -1,8 +1,12 @@
-"""This script measures how promptly the real window answers, and prints a Markdown table.
+"""How promptly the real window answers, as a Markdown table.
 
 It needs a display. Name some parts to run only those:
 
     python benchmarks/window.py [WIDTHxHEIGHT] [launch] [play] [slider] [long] [wide]
+
+Or compare a frame's cost and a slider's answer with those of another checkout, such as a release:
+
+    python benchmarks/window.py [WIDTHxHEIGHT] --against FOLDER [--rounds N]
 """
 
 import argparse
@@ -12,6 +16,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
@@ -30,6 +35,13 @@ LENGTH = 1_000_000
 BUDGET = 100
 WIDE_SHAPE = (300, 100_000)
 PLAY_MILLISECONDS = 6000
+MOST_RATIO = 1.2  # of this checkout's times to the other's
+# What is compared, and the row of the table whose first figure it is.
+COMPARED = {
+    "the GUI thread's CPU time a frame": "CPU time for each of them",
+    "a slider's answer": "a slider move at the opening race's end",
+    "all threads' CPU time for that answer": "CPU time for such a move",
+}
 LANE_FLAGS = [f"--learner={name}" for name in OPENING_LEARNERS]
 
 # This runs the real `bmpa-gui --play`. It prints the time when the window first takes input, and
@@ -267,6 +279,31 @@ def print_peak_memory() -> None:
         print_row("peak memory", f"{peak / 1e6:.0f} MB")
 
 
+def measure_checkout(folder: Path, size: str) -> list[float]:
+    """Run a checkout's own copy of this script, and return the milliseconds of COMPARED."""
+    sources = os.pathsep.join(str(folder / part) for part in ("core", "assets", ""))
+    command = [sys.executable, str(folder / "benchmarks" / "window.py"), size, "play", "slider"]
+    environment = {**os.environ, "PYTHONPATH": sources, "PYTHONUTF8": "1"}
+    table = subprocess.check_output(command, env=environment, encoding="utf-8")
+    rows = [line.split("|")[1:3] for line in table.splitlines() if line.startswith("|")]
+    return [
+        next(float(figures.split()[0]) for name, figures in rows if name.strip().startswith(start))
+        for start in COMPARED.values()
+    ]
+
+
+def compare_with(other: Path, size: str, rounds: int) -> bool:
+    """Measure two checkouts in turn, print the medians, and return whether this one keeps up."""
+    folders = (other.resolve(), Path(__file__).resolve().parents[1])
+    times = [[measure_checkout(folder, size) for folder in folders] for _ in range(rounds)]
+    theirs, ours = np.median(times, axis=0)
+    print(f"| at {size}, median of {rounds} | {other.name} | this checkout | ratio |")
+    print("|---|--:|--:|--:|")
+    for name, old, new in zip(COMPARED, theirs, ours, strict=True):
+        print(f"| {name} | {old:.1f} ms | {new:.1f} ms | {new / old:.2f}× |")
+    return bool(np.all(ours <= MOST_RATIO * theirs))
+
+
 WINDOW_PARTS = {"play": measure_play, "slider": measure_slider, "long": measure_long_run}
 PARTS = ("launch", *WINDOW_PARTS, "wide")
 
@@ -275,10 +312,19 @@ def main() -> None:
     """Run the parts that the command line names, or all of them."""
     parser = argparse.ArgumentParser(description="Measure how promptly the window answers.")
     parser.add_argument("words", nargs="*", metavar="WIDTHxHEIGHT | " + " | ".join(PARTS))
-    words = parser.parse_args().words
+    parser.add_argument("--against", type=Path, metavar="FOLDER", help="another checkout")
+    parser.add_argument("--rounds", type=int, default=5, help="of the comparison")
+    arguments = parser.parse_args()
+    words = arguments.words
     size = words.pop(0) if words and words[0][0].isdigit() else "1920x1080"
     if unknown := set(words) - set(PARTS):
         parser.error(f"there is no part {min(unknown)!r}")
+    if arguments.against:
+        if not (arguments.against / "benchmarks" / "window.py").is_file():
+            parser.error(f"{arguments.against} is no checkout of this project")
+        if not compare_with(arguments.against, size, arguments.rounds):
+            sys.exit(f"This checkout takes more than {MOST_RATIO} times as long.")
+        return
     parts = words or PARTS
     print(f"| at {size} | measured |\n|---|---|", flush=True)
     with tempfile.TemporaryDirectory() as folder:

@@ -6,6 +6,7 @@ from PySide6.QtTest import QTest
 from bmpa_gui.study.bound_dialog import BoundDialog
 from bmpa_gui.study.page import StudyPage
 from driver import PATIENCE
+from wheel_events import turn_wheel
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -91,6 +92,8 @@ class StudyDriver:
 
     # The views. Each click returns the experiment that it asks the window to open.
 
+    rate_chart = property(lambda self: self._views.rate_chart)
+    legend = property(lambda self: self._views.rate_chart.legend.items)
     series = property(lambda self: self._views.rate_chart.rate_plot.series)
 
     answer = property(lambda self: self._views.answer.sentence.text())
@@ -155,6 +158,9 @@ class StudyDriver:
         series = self.series[series_index]
         return self._click_chart(chart, chart.points(series, series.mean)[point_index])
 
+    def turn_wheel(self, pixel, notches):
+        turn_wheel(self.rate_chart, self.rate_chart.origin + pixel.toPoint(), notches)
+
     def click_tile(self, column, row):
         """Click a tile of the first heat map."""
         chart = self._views.heat_chart
@@ -194,6 +200,12 @@ class BoundDriver:
 
     def choose_comparator(self, text):
         self._dialog.comparator_box.setCurrentText(text)
+
+    def zoom_rates(self):
+        """Zoom in on the upper chart, and return the steps that each chart then shows."""
+        charts = (self._dialog.rates_chart, self._dialog.terms_chart)
+        turn_wheel(charts[0], charts[0].origin + charts[0].area.center().toPoint(), 3)
+        return [chart.spans[0] for chart in charts]
 
     def point_at_charts(self):
         self._dialog.rates_chart.pointer = QPointF(50, 50)

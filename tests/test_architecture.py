@@ -87,6 +87,20 @@ def test_the_state_has_no_widgets():
     assert importers("bmpa_gui/state", "PySide6.QtWidgets", "pyqtgraph") == set()
 
 
+def test_only_the_public_names_of_pyqtgraph_are_used():
+    import pyqtgraph
+
+    assert {name for _, name in imports("") if name.startswith("pyqtgraph")} == {"pyqtgraph"}
+    used = {
+        node.attr
+        for _, node in nodes("bmpa_gui")
+        if isinstance(node, ast.Attribute) and ast.unparse(node.value) in ("pg", "pyqtgraph")
+    }
+    assert {"PlotWidget", "ViewBox", "AxisItem"} <= used
+    for name in used:  # A module, such as `pg.functions`, would lead to names that are not public.
+        assert name in sys.modules[getattr(pyqtgraph, name).__module__].__all__, name
+
+
 def test_nothing_outside_the_state_emits_its_signals():
     of_state = re.compile(
         r"\b_?(document|playback|selection|cursor|messages|tasks|view)\.\w+\.emit"

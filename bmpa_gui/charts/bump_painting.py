@@ -7,15 +7,13 @@ import math
 from collections.abc import Collection, Iterable
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from bmpa.pictures.bumps import Bumps
 from bmpa.pictures.class_colours import class_colour
 from bmpa.types import Floats, Ints
-from bmpa_gui.charts.chart import TICK_SIZE, Chart, round_ticks
-from bmpa_gui.charts.chart_line import paint_line
+from bmpa_gui.charts.chart import Chart
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import faded, theme
 
@@ -30,7 +28,6 @@ _TALLEST_FITTED_BUMP = 2.0  # times the curves' height
 _HEADROOM = 1.12
 _HIGHEST_MARKER = 0.94  # of the y axis; the marker of a taller bump is moved down its stem
 _MOVED_MARKER = 0.7  # of the y axis, which is clear of the axes' titles
-_X_DIGITS = 13  # enough to tell time stamps apart, and too few to show rounding errors
 
 
 def score_reach(curves: Iterable[Floats], heights: Floats) -> float:
@@ -52,27 +49,6 @@ def marker_heights(heights: Floats, reach: float) -> Floats:
     """Return how high the markers of these bumps are: at the tips, as far as those are in view."""
     is_in_view = np.abs(heights) <= _HIGHEST_MARKER * reach
     return np.where(is_in_view, heights, np.sign(heights) * _MOVED_MARKER * reach)
-
-
-def left_axis_width(reach: float) -> float:
-    """Return the pixels that the labels of a y axis of this reach need."""
-    widest = "−0.5" if 1 <= reach < 100 else "−0.0005"
-    return painting.text_width(widest, TICK_SIZE) + theme.px(10)
-
-
-def set_line_ticks(chart: Chart) -> None:
-    """Give both axes of a chart as many round ticks as there is room for."""
-    (left, right), (bottom, top) = chart.spans
-    across = round_ticks(left, right, max(3, int(chart.area.width() / theme.px(60))))
-    labels = [(value, _tick_text(value, _X_DIGITS)) for value in across]
-    needed = sum(painting.text_width(words, TICK_SIZE) + theme.px(12) for _, words in labels)
-    chart.set_ticks("bottom", labels[:: 1 + int(needed / chart.area.width())])
-
-    up = round_ticks(bottom, top, max(3, int(chart.area.height() / theme.px(34))))
-    # The label of a tick at the very edge would be cut in half.
-    margin = (top - bottom) * painting.line_height() / 2 / chart.area.height()
-    inner = [value for value in up if bottom + margin <= value <= top - margin]
-    chart.set_ticks("left", [(value, _tick_text(value, 3)) for value in inner])
 
 
 def paint_zero_line(painter: QPainter, chart: Chart) -> None:
@@ -105,8 +81,8 @@ def paint_bumps(
             feet = [(outline[-1, 0], zero), (outline[0, 0], zero)]
             fill = faded(colour, 2 * _BUMP_OPACITY if is_lit else opacity)
             _fill(painter, np.concatenate([outline, feet]), fill)
-        painter.setPen(theme.pen(colour, 2.0) if is_lit else QPen(faded(colour, 2.5 * opacity), 1))
-        painter.drawPolyline(_polygon(outline))
+        pen = theme.pen(colour, 2.0) if is_lit else QPen(faded(colour, 2.5 * opacity), 1)
+        painter.strokePath(painting.path_through(outline), pen)
 
 
 def paint_stems(painter: QPainter, chart: Chart, tips: Floats, labels: Ints) -> None:
@@ -151,7 +127,7 @@ def paint_curve(
     pixels = _pixels(chart, xs, values)
     if without_tails:
         pixels = pixels[_part_apart(pixels[:, 1], chart.to_pixel(0, 0).y())]
-    paint_line(painter, pixels, pen)
+    painting.line(painter, pixels, pen)
 
 
 def paint_gap(
@@ -167,14 +143,8 @@ def paint_gap(
 def _fill(painter: QPainter, corners: Floats, colour: QColor) -> None:
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # The curves cover its edges.
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour)
-    painter.drawPolygon(_polygon(corners))
+    painter.fillPath(painting.path_through(corners), colour)
     painter.restore()
-
-
-def _tick_text(value: float, digits: int) -> str:
-    return f"{value:.{digits}g}".replace("-", "−")
 
 
 def _pixels(chart: Chart, xs: Floats, values: Floats) -> Floats:
@@ -194,10 +164,3 @@ def _part_apart(one: Floats, other: Floats | float) -> slice:
     """Return the stretch outside which two curves, given in pixels, lie on each other."""
     apart = np.flatnonzero(np.abs(one - other) > _FLAT)
     return slice(max(apart[0] - 1, 0), apart[-1] + 2) if len(apart) else slice(0)
-
-
-def _polygon(pixels: Floats) -> QPolygonF:
-    polygon: QPolygonF = pg.functions.create_qpolygonf(len(pixels))
-    if len(pixels):
-        pg.functions.ndarray_from_qpolygonf(polygon)[:] = pixels
-    return polygon

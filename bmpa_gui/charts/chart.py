@@ -1,4 +1,4 @@
-"""This module holds the base of every chart: axes, and a plotting area to paint in."""
+"""The base of every chart: an area to paint in, and the pointer over it."""
 
 import math
 from collections.abc import Sequence
@@ -25,24 +25,11 @@ from bmpa_gui.charts.lane_chart import LaneChartData
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import Colours, colours_of, theme
 
-Ticks = Sequence[tuple[float, str]]  # each tick's value and label
 Span = tuple[float, float]  # the two ends of an axis
-TICK_SIZE = 0.82  # of the type of tick labels
-_TICK_LENGTH = 3
-_LABEL_GAP = 7  # pixels between the left axis and its labels
+SMALL_TYPE = 0.82  # of ticks and notes, as a factor of the application's font
 _ZOOM_PER_NOTCH = 0.8  # of the span remains after one notch of the wheel
 _NOTCH = 120  # eighths of a degree, in which Qt reports a turn of the wheel
 _PINCH = Qt.NativeGestureType.ZoomNativeGesture
-
-
-def round_ticks(low: float, high: float, most: int) -> list[float]:
-    """Return at most about `most` ticks, spaced by 1, 2 or 5 times a power of ten."""
-    least_gap = (high - low) / max(most, 1)
-    decade = 10.0 ** math.floor(math.log10(least_gap))
-    gap = next(digit * decade for digit in (1, 2, 5, 10) if digit * decade >= least_gap * 0.999)
-    first = math.ceil(low / gap - 1e-9)
-    last = math.floor(high / gap + 1e-9)
-    return [multiple * gap for multiple in range(first, last + 1)]
 
 
 def count_text(count: float, largest: float = 0) -> str:
@@ -54,13 +41,13 @@ def count_text(count: float, largest: float = 0) -> str:
     return f"{count:,.0f}"
 
 
-def bottom_axis_height() -> int:
-    """Return the pixels that a bottom axis and its labels take."""
-    return math.ceil(painting.line_height(TICK_SIZE)) + _TICK_LENGTH + 1
+def caption_height() -> int:
+    """Return the pixels that a bottom axis takes, or a line of figures in its place."""
+    return math.ceil(painting.line_height(SMALL_TYPE)) + 4
 
 
 class Chart(QWidget):
-    """A Chart is a themed plot. A subclass paints in `paint_under` and `paint_over`.
+    """A themed picture without axes, which a subclass paints in `paint_under` and `paint_over`.
 
     A subclass calls `restyle` at the end of its constructor, and takes every colour from
     `self.colours`. Pixel positions count from the top left corner of the plotting area.
@@ -81,9 +68,6 @@ class Chart(QWidget):
         self.message = ""  # shown in the middle, in place of data
         self.pointer: QPointF | None = None  # while it is over the plotting area
         self.spans: tuple[Span, Span] = ((0.0, 1.0), (0.0, 1.0))
-        self._ticks: dict[str, Ticks] = {}
-        self._shown_axes = {"left", "bottom"}
-        self._left_axis_width = 0
         self._styled_colours: Colours | None = None
         self._drag_position: QPointF | None = None  # while the left button is down
         self._is_dragging = False
@@ -103,7 +87,7 @@ class Chart(QWidget):
         """Show one lane, if this is a Race chart that each lane has."""
 
     def lay_out(self) -> None:
-        """Set the spans and ticks for the present size. Resizing and restyling call this."""
+        """Set the spans for the present size. Resizing and restyling call this."""
 
     def paint_under(self, painter: QPainter) -> None:
         """Paint the data."""
@@ -130,40 +114,32 @@ class Chart(QWidget):
     def stand_alone(self) -> None:
         """Show what the chart leaves to its neighbours, because it is exported without them."""
 
-    def x_axis_length(self) -> float:
-        """Return the number of pixels under which an exported x axis title is centred."""
-        return self.area.width()
-
-    # Axes
+    # The plotting area
 
     def restyle(self) -> None:
         """Apply the colours and the size of type."""
         self._styled_colours = self.colours
-        self._left_axis_width = math.ceil(painting.text_width("100 %", TICK_SIZE) + 12)
-        self._place_area()
+        self.place_area()
 
-    def show_axis(self, side: str, shown: bool) -> None:
-        """Show or hide the "left" or the "bottom" axis. The plotting area takes the room left."""
-        if shown != (side in self._shown_axes):
-            self._shown_axes ^= {side}
-            self._place_area()
+    def area_box(self) -> QRect:
+        """Return the part of the widget that is the plotting area."""
+        return self.rect().adjusted(0, 1, -1, 0)
 
-    def set_left_axis_width(self, width: float) -> None:
-        """Set the room for the left axis and its labels, until the next restyling."""
-        if math.ceil(width) != self._left_axis_width:
-            self._left_axis_width = math.ceil(width)
-            self._place_area()
+    def place_area(self) -> None:
+        """Move the plotting area to `area_box`, and lay the chart out in it."""
+        if self._styled_colours is None:
+            return  # A subclass is still being constructed.
+        box = self.area_box()
+        self.origin = box.topLeft()
+        self.area = QRectF(0, 0, max(box.width(), 1), max(box.height(), 1))
+        self.lay_out()
+        self.redraw_all()
+        self.resized.emit()
 
     def set_spans(self, x: Span, y: Span) -> None:
         """Set the range of data that the plotting area covers."""
         if (x, y) != self.spans:
             self.spans = (x, y)
-            self.update()
-
-    def set_ticks(self, side: str, ticks: Ticks) -> None:
-        """Set the ticks of the "left" or the "bottom" axis."""
-        if ticks != self._ticks.get(side):
-            self._ticks[side] = ticks
             self.update()
 
     def to_pixel(self, x: float, y: float) -> QPointF:
@@ -199,14 +175,16 @@ class Chart(QWidget):
         box = self.area if part is None else part.intersected(self.area)
         self.update(box.toAlignedRect().translated(self.origin))
 
+    def redraw_all(self) -> None:
+        """Have the plotting area painted again, and what is around it."""
+        self.update()
+
     def paint(self, painter: QPainter, part: QRect) -> None:
         """Paint a part of the widget, without its background, on the screen or for export."""
         to_paint = QRectF(part.translated(-self.origin))
-        layers = [self.paint_under, self.paint_over, self._paint_message]
+        layers = [self.paint_under, self.paint_over, self.paint_message]
         painter.save()
         painter.translate(self.origin)
-        if not self.area.contains(to_paint):
-            self.paint_axes(painter)
         painter.setClipRect(self.area.intersected(to_paint), painting.INTERSECT)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for paint_layer in layers:
@@ -215,27 +193,28 @@ class Chart(QWidget):
             painter.restore()
         painter.restore()
 
-    def paint_axes(self, painter: QPainter) -> None:
-        """Paint the axes that are shown, which lie outside the plotting area."""
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        if "left" in self._shown_axes:
-            self._paint_left_ticks(painter)
-        if "bottom" in self._shown_axes:
-            self._paint_bottom_ticks(painter)
+    def mark_room(self) -> QRectF:
+        """Return the pixels that `paint_over` may paint."""
+        return self.area
 
-    def paint_grid(self, painter: QPainter, right: float | None = None) -> None:
-        """Paint a faint line at each tick of the left axis, as far as the pixel `right`."""
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.setPen(QColor(self.colours.line))
-        for value, _ in self._ticks.get("left", ()):
-            y = self.to_pixel(0, value).y()
-            painter.drawLine(QPointF(0, y), QPointF(right or self.area.width(), y))
+    def paint_message(self, painter: QPainter) -> None:
+        """Paint the message, if there is one."""
+        if not self.message:
+            return
+        is_wide = self.width() > theme.px(700)
+        painter.setFont(theme.font(1.15 if is_wide else painting.SMALL))
+        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+        room = self.area.adjusted(6, 0, -6, 0)
+        text_box = painter.boundingRect(room, flags, self.message)
+        painter.fillRect(text_box.adjusted(-4, 0, 4, 0), QColor(self.colours.surface))
+        painter.setPen(QColor(self.colours.muted))
+        painter.drawText(room, flags, self.message)
 
     def paint_card(
         self, painter: QPainter, anchor: QPointF, lines: Sequence[tuple[str, str]]
     ) -> None:
         """Paint lines of (colour, text) in a box beside `anchor`, like a tooltip."""
-        painting.card(painter, anchor, self.area, lines, self.colours)
+        painting.card(painter, anchor, self.mark_room(), lines, self.colours)
 
     def paint_ring(
         self, painter: QPainter, at: QPointF, radius: float, colour: str, width: float = 1.6
@@ -261,7 +240,7 @@ class Chart(QWidget):
             self.paint(painter, event.rect())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._place_area()
+        self.place_area()
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._styled_colours is not self.colours:  # It was made before it had a window.
@@ -316,58 +295,3 @@ class Chart(QWidget):
 
     def _pixel_of(self, event: QSinglePointEvent) -> QPointF:
         return event.position() - QPointF(self.origin)
-
-    def _place_area(self) -> None:
-        if self._styled_colours is None:
-            return  # A subclass is still being constructed.
-        left = self._left_axis_width if "left" in self._shown_axes else 0
-        below = bottom_axis_height() if "bottom" in self._shown_axes else 0
-        self.origin = QPoint(left, 1)
-        self.area = QRectF(0, 0, max(self.width() - left - 1, 1), max(self.height() - below - 1, 1))
-        self.lay_out()
-        self.update()
-        self.resized.emit()
-
-    def _paint_left_ticks(self, painter: QPainter) -> None:
-        colours = self.colours
-        height = self.area.height()
-        line = painting.line_height(TICK_SIZE)
-        pen = theme.pen(colours.border)
-        painter.setPen(pen)
-        painter.drawLine(QPointF(-1, 0), QPointF(-1, height))
-        for value, words in self._ticks.get("left", ()):
-            y = self.to_pixel(0, value).y()
-            if -1 <= y <= height + 1:
-                painter.setPen(pen)
-                painter.drawLine(QPointF(-1 - _TICK_LENGTH, y), QPointF(-1, y))
-                box = QRectF(-self.origin.x(), y - line / 2, self.origin.x() - _LABEL_GAP, line)
-                right = painting.Align.AlignRight
-                painting.text(painter, box, words, colours.muted, right, TICK_SIZE)
-
-    def _paint_bottom_ticks(self, painter: QPainter) -> None:
-        colours = self.colours
-        y = self.area.height()
-        pen = theme.pen(colours.border)
-        painter.setPen(pen)
-        painter.drawLine(QPointF(-1, y), QPointF(self.x_axis_length(), y))
-        for value, words in self._ticks.get("bottom", ()):
-            x = self.to_pixel(value, 0).x()
-            if -1 <= x <= self.area.width() + 1:
-                painter.setPen(pen)
-                painter.drawLine(QPointF(x, y), QPointF(x, y + _TICK_LENGTH))
-                width = painting.text_width(words, TICK_SIZE)
-                left = max(-self.origin.x(), min(x - width / 2, self.area.width() - width))
-                box = QRectF(left, y + _TICK_LENGTH, width, painting.line_height(TICK_SIZE))
-                painting.text(painter, box, words, colours.muted, size=TICK_SIZE)
-
-    def _paint_message(self, painter: QPainter) -> None:
-        if not self.message:
-            return
-        is_wide = self.area.width() > theme.px(700)
-        painter.setFont(theme.font(1.15 if is_wide else painting.SMALL))
-        flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-        room = self.area.adjusted(6, 0, -6, 0)
-        text_box = painter.boundingRect(room, flags, self.message)
-        painter.fillRect(text_box.adjusted(-4, 0, 4, 0), QColor(self.colours.surface))
-        painter.setPen(QColor(self.colours.muted))
-        painter.drawText(room, flags, self.message)

@@ -10,7 +10,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from bmpa.pictures.frames import Frame
+from bmpa.pictures.frames import Frame, LaneFrame
 from bmpa_gui.charts.chart import Chart
 from bmpa_gui.charts.chart_page import PictureSpec
 from bmpa_gui.state.app_state import AppState
@@ -35,6 +35,9 @@ class ChartSpec:
     needs: frozenset[str] = frozenset()
     per_lane: bool = True
     shown_at_first: bool = True
+    # A lane for which this is false has no chart in the row, and leaves its room to the others.
+    has_content: Callable[[LaneFrame], bool] = lambda lane: True
+    nothing_to_show: str = ""  # the row's remark if that holds for every lane
     make_tools: Callable[[AppState], QWidget] | None = None  # a widget beside the caption
     exported_height: int = 200  # pixels in a picture of the whole page
     # It gets the chart, and a PictureSpec made from the caption. It returns the one to use.

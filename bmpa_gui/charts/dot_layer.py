@@ -6,10 +6,11 @@ Writing hundreds of squares into an array once is much faster than painting each
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QSizeF
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QPointF, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
 from bmpa.types import Floats
+from bmpa_gui.widgets import painting
 
 ColouredDots = Sequence[tuple[QColor, Floats]]  # groups: a colour, and a pixel in each row
 
@@ -37,6 +38,9 @@ class DotLayer:
 
         `make_dots` is not called if `source` is the same object as before, and `look` is equal.
         """
+        if painting.is_exporting(painter):
+            paint_squares(painter, make_dots(), size)
+            return
         pixel_ratio = painter.device().devicePixelRatioF()
         look = (look, size, pixel_ratio, area.height())
         # Lanes share out the page's width, so theirs may differ by a pixel.
@@ -71,6 +75,16 @@ class DotLayer:
         square = (np.arange(side)[:, None] * width + np.arange(side)).ravel()
         cells = np.frombuffer(self._image.bits(), np.uint32)
         cells[(top * width + left)[:, None] + square] = argb[in_view, None]
+
+
+def paint_squares(painter: QPainter, groups: ColouredDots, size: int) -> None:
+    """Paint each group as one path, which makes a much smaller SVG than an element for each dot."""
+    for colour, pixels in groups:
+        path = QPainterPath()
+        path.setFillRule(Qt.FillRule.WindingFill)
+        for left, top in (pixels - size / 2).tolist():
+            path.addRect(left, top, size, size)
+        painter.fillPath(path, colour)
 
 
 def _premultiplied(colour: QColor) -> int:

@@ -1,11 +1,11 @@
 """This module paints hatching, which shows on a map where the scores change."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QPainter, QPolygonF
+from PySide6.QtGui import QPainter, QPainterPath
 
 from bmpa.types import Floats
+from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import faded
 
 FAINTEST_CHANGE = 0.03  # Changes in the scores below this share of the largest are not shown.
@@ -39,16 +39,14 @@ def paint_hatching(
         nonzero = np.flatnonzero(half_widths)
         if len(nonzero):
             part = slice(max(nonzero[0] - 1, 0), nonzero[-1] + 2)  # It tapers to a point.
-            painter.drawPolygon(_outline(line_xs[part], ys[part], half_widths[part]))
+            painter.drawPath(_outline(line_xs[part], ys[part], half_widths[part]))
 
 
-def _outline(xs: Floats, ys: Floats, half_widths: Floats) -> QPolygonF:
+def _outline(xs: Floats, ys: Floats, half_widths: Floats) -> QPainterPath:
     """Return the polygon that runs down a line's left edge and back up its right edge."""
     left_edge = np.column_stack([xs - half_widths, ys])
     right_edge = np.column_stack([xs + half_widths, ys])
-    polygon: QPolygonF = pg.functions.create_qpolygonf(2 * len(xs))
-    pg.functions.ndarray_from_qpolygonf(polygon)[:] = np.vstack([left_edge, right_edge[::-1]])
-    return polygon
+    return painting.path_through(np.vstack([left_edge, right_edge[::-1]]))
 
 
 def _interpolate(grid: Floats, across: Floats, up: Floats) -> Floats:

@@ -1,8 +1,10 @@
-"""This module shows the classes' marks and names in one line."""
+"""The legend of painted pictures, and the line of classes above the maps."""
 
 import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -12,7 +14,7 @@ from bmpa_gui.charts.class_marks import mark_width, paint_class_mark
 from bmpa_gui.state.playback import Playback
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.basic import tip
-from bmpa_gui.widgets.theme import colours_of, theme
+from bmpa_gui.widgets.theme import Colours, colours_of, theme
 
 _TYPE_SIZES = (painting.SMALL, 0.8, 0.74)  # The first with which all names fit is used.
 _MOST_ENTRIES = 40  # More would never fit.
@@ -23,8 +25,57 @@ _NAME_GAP = 3  # between a mark and its name
 _ENTRY_GAP = 8
 
 
+class LegendEntry(NamedTuple):
+    """A sample of a mark or a line, and the words that name it."""
+
+    words: str
+    colour: str
+    sample_width: float
+    paint_sample: Callable[[QPainter, QRectF], None]
+
+    def width(self, size: float) -> float:
+        """Return the pixels that the sample and the words take, in type of this size."""
+        if not self.words:
+            return self.sample_width
+        return self.sample_width + theme.px(_NAME_GAP) + painting.text_width(self.words, size)
+
+
+def paint_legend(
+    painter: QPainter,
+    box: QRectF,
+    entries: Sequence[LegendEntry],
+    size: float = painting.SMALL,
+    in_a_column: bool = False,
+) -> float:
+    """Paint entries in the line `box` and in more below, and return where the last line ends."""
+    room = QRectF(box)
+    for index, entry in enumerate(entries):
+        if index and (in_a_column or entry.width(size) > room.width()):
+            room = QRectF(box.left(), room.bottom(), box.width(), box.height())
+        entry.paint_sample(
+            painter, QRectF(room.left(), room.top(), entry.sample_width, room.height())
+        )
+        beside = room.adjusted(entry.sample_width + theme.px(_NAME_GAP), 0, 0, 0)
+        painting.text(painter, beside, entry.words, entry.colour, size=size)
+        room.adjust(entry.width(size) + theme.px(_ENTRY_GAP), 0, 0, 0)
+    return room.bottom()
+
+
+def class_entry(classes: tuple[str, ...], label: int, colours: Colours) -> LegendEntry:
+    """Return the entry of a class: its mark, and its name unless the mark spells that."""
+    glyphs = class_glyphs(classes)
+    glyph = glyphs[label] if glyphs else ""
+    size = theme.px(_MARK_SIZE)
+
+    def paint_mark(painter: QPainter, box: QRectF) -> None:
+        paint_class_mark(painter, box.center(), classes, label, size, colours)
+
+    name = "" if classes[label] == glyph else classes[label]
+    return LegendEntry(name, colours.muted, mark_width(glyph, size), paint_mark)
+
+
 class ClassLegend(QWidget):
-    """A ClassLegend names the classes of the frame on screen.
+    """One line that names the classes of the frame on screen.
 
     It never cuts a name short. Those that do not fit are counted, and its tooltip lists them.
     """
@@ -49,21 +100,13 @@ class ClassLegend(QWidget):
         return QSize(math.ceil(self._width_of(size, count)), round(painting.line_height(1.0)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours = colours_of(self)
         size, count = self._fit(self.width())
-        box = QRectF(self.rect())
+        box = QRectF(self.rect()).adjusted(theme.px(_ENTRY_GAP), 0, 1, 0)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for label in range(count):
-                mark, name = self._entry(label)
-                box.adjust(theme.px(_ENTRY_GAP), 0, 0, 0)
-                at = QPointF(box.left() + mark / 2, box.center().y())
-                paint_class_mark(painter, at, self._classes, label, theme.px(_MARK_SIZE), colours)
-                box.adjust(mark, 0, 0, 0)
-                if name:
-                    box.adjust(theme.px(_NAME_GAP), 0, 0, 0)
-                    box.adjust(painting.text(painter, box, name, colours.muted, size=size), 0, 0, 0)
-            painting.text(painter, box, self._rest(count), colours.muted, size=size)
+            paint_legend(painter, box, self._entries(count), size)
+            box.setLeft(self._width_of(size, count) - painting.text_width(self._rest(count), size))
+            painting.text(painter, box, self._rest(count), colours_of(self).muted, size=size)
 
     def _show_classes(self, frame: Frame) -> None:
         classes = frame.stream.classes
@@ -79,12 +122,8 @@ class ClassLegend(QWidget):
             self.updateGeometry()
             self.update()
 
-    def _entry(self, label: int) -> tuple[float, str]:
-        """Return the width of a class's mark, and its name unless the mark spells that."""
-        glyphs = class_glyphs(self._classes)
-        glyph = glyphs[label] if glyphs else ""
-        name = self._classes[label]
-        return mark_width(glyph, theme.px(_MARK_SIZE)), "" if name == glyph else name
+    def _entries(self, count: int) -> list[LegendEntry]:
+        return [class_entry(self._classes, label, colours_of(self)) for label in range(count)]
 
     def _rest(self, count: int) -> str:
         """Return the words that follow the first `count` classes."""
@@ -94,13 +133,8 @@ class ClassLegend(QWidget):
         return f"  and {rest:,} more" if count else f"{rest:,} classes"
 
     def _width_of(self, size: float, count: int) -> float:
-        width = painting.text_width(self._rest(count), size)
-        for label in range(count):
-            mark, name = self._entry(label)
-            width += theme.px(_ENTRY_GAP) + mark
-            if name:
-                width += theme.px(_NAME_GAP) + painting.text_width(name, size)
-        return width
+        entries = sum(theme.px(_ENTRY_GAP) + entry.width(size) for entry in self._entries(count))
+        return entries + painting.text_width(self._rest(count), size)
 
     def _fit(self, room: float) -> tuple[float, int]:
         """Return the size of type, and the number of classes that fit into `room` pixels."""

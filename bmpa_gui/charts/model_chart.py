@@ -14,6 +14,7 @@ from bmpa_gui.charts import bump_painting, kernel_painting
 from bmpa_gui.charts.huge_bumps import HugeBumps, find_huge_bumps
 from bmpa_gui.charts.lane_chart import LaneChartData
 from bmpa_gui.charts.plane_chart import AXIS_TITLE_SIZE, PlaneChart
+from bmpa_gui.charts.plot_chart import PlotChart
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import faded, theme
@@ -24,8 +25,10 @@ _HUGE_SUM_OPACITY = 0.3
 _LEAST_RADIUS_FOR_BARS = 7  # pixels; smaller images in a gallery get no bar for their weight
 
 
-class ModelChart(PlaneChart):
-    """A ModelChart shows a ModelImage. A click on a stored example follows it."""
+class ModelChart(PlaneChart, PlotChart):
+    """A painted map or gallery or, for one feature, a plot. A click on an example follows it."""
+
+    widest_label = "−0.5"
 
     def __init__(self, state: AppState) -> None:
         super().__init__("The model")
@@ -62,8 +65,10 @@ class ModelChart(PlaneChart):
             self._show_line(shown)
         if self.model_image:
             self._show_model_image(self.model_image, shown)
-        self.show_axis("left", self.is_line)
-        self.show_axis("bottom", self.is_line)
+        if self.is_line:
+            self.show_axes("left", "bottom")
+        else:
+            self.show_axes()
         self.lay_out()
         self.redraw()
 
@@ -150,7 +155,6 @@ class ModelChart(PlaneChart):
         self.extent = self.extent._replace(bottom=-reach, height=2 * reach)
         self.equal_axes = False
         self.grey_dots = False
-        self.set_left_axis_width(bump_painting.left_axis_width(reach))
         classes = shown.frame.stream.classes
         y_title = (
             f"score: {classes[1]} above 0, {classes[0]} below" if len(classes) == 2 else "score"

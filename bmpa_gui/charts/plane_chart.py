@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from bmpa.pictures.class_colours import class_colour
 from bmpa.pictures.data_map import UNSEEN, Box, DotGroups
 from bmpa.types import Floats, Ints
-from bmpa_gui.charts.bump_painting import STRIP_HEIGHT, set_line_ticks
+from bmpa_gui.charts.bump_painting import STRIP_HEIGHT
 from bmpa_gui.charts.chart import Chart
 from bmpa_gui.charts.class_marks import mark_width, paint_mark
 from bmpa_gui.charts.dot_layer import ColouredDots, DotLayer
@@ -59,8 +59,6 @@ class PlaneChart(Chart):
         self._marks = SpriteCache(self._describe_mark)
         self._rings = SpriteCache(self._describe_ring)
         self._crosses = SpriteCache(self._describe_cross)
-        self.show_axis("left", False)
-        self.show_axis("bottom", False)
 
     def restyle(self) -> None:
         for sprites in (self._marks, self._rings, self._crosses):
@@ -112,8 +110,6 @@ class PlaneChart(Chart):
     def lay_out(self) -> None:
         left, bottom, width, height = self.in_view(self.zoom or self.extent)
         self.set_spans((left, left + width), (bottom, bottom + height))
-        if self.is_line:
-            set_line_ticks(self)
 
     def paint_under(self, painter: QPainter) -> None:
         painter.setClipRect(self.area, painting.INTERSECT)
@@ -159,10 +155,7 @@ class PlaneChart(Chart):
         size = 2 if self.area.height() < _LOW_CHART and theme.scale == 1 else 3
         if sum(len(places) for *_, places in self.dots) < _FEW_DOTS:
             size += 1
-        if painting.is_exporting(painter):
-            for colour, pixels in self._coloured_dots():
-                painting.dots(painter, pixels, colour, size)
-        elif self.dots:
+        if self.dots:
             extent = self.zoom or self.extent
             # On a line the dots do not depend on the y axis, which differs from lane to lane.
             in_view = (extent.left, extent.width) if self.is_line else extent

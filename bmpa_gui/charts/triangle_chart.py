@@ -49,8 +49,6 @@ class TriangleChart(Chart):
         self.triangle: Triangle | None = None
         self.progress = 1.0
         self.highlighted_sides: Collection[str] = ()
-        self.show_axis("left", False)
-        self.show_axis("bottom", False)
         self.restyle()
 
     def show_triangle(self, triangle: Triangle, progress: float = 1.0) -> None:

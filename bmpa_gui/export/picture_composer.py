@@ -1,12 +1,12 @@
 """This module records a picture's heading, chart, legend and footer, each below the one before."""
 
-from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QFontInfo, QPainter, QPicture
 
 from bmpa.pictures.class_colours import CLASS_COLOURS, class_glyphs
 from bmpa_gui.charts.chart import Chart
 from bmpa_gui.charts.chart_page import ChartPage
-from bmpa_gui.charts.class_marks import mark_width, paint_class_mark
+from bmpa_gui.charts.legend import class_entry, paint_legend
 from bmpa_gui.export.encoding import RecordedPicture, printable
 from bmpa_gui.export.off_screen import paint_widget
 from bmpa_gui.export.picture_footer import SEPARATOR
@@ -23,9 +23,6 @@ _GAP_ABOVE_CHART = 6
 _GAP_BELOW_CHART = 5
 _GAP_BELOW_LEGEND = 3
 _GAP_AFTER_LEGEND_TITLE = 10
-_CLASS_MARK_SIZE = 9
-_GAP_AFTER_CLASS_MARK = 5
-_GAP_AFTER_CLASS_NAME = 12
 # These sizes are relative to the window's font.
 _TITLE_SIZE = 1.1
 _FOOTER_SIZE = 0.82
@@ -73,7 +70,7 @@ class PictureComposer:
         painter.save()
         painter.translate(left, top)
         paint_widget(painter, chart)
-        below = QRectF(plot.x(), chart.height(), chart.x_axis_length(), line_height)
+        below = QRectF(plot.x(), chart.height(), plot.width(), line_height)
         painting.text(painter, below, x_title, colour, centred)
         # The y axis's title reads upwards, from the bottom of the plot.
         painter.translate(_Y_TITLE_LEFT - left, plot.bottom())
@@ -93,28 +90,15 @@ class PictureComposer:
         marks_are_the_names = glyphs == classes
         if colours_repeat or marks_are_the_names:
             return
-        painter = self.painter
-        colour = self._colours.text
-        line_height = painting.line_height()
-        right = self._width - SIDE_MARGIN
-        mark_size = theme.px(_CLASS_MARK_SIZE)
-        widest_mark = max(mark_width(glyph, mark_size) for glyph in ("", *glyphs))
-        room_for_mark = widest_mark + theme.px(_GAP_AFTER_CLASS_MARK)
-
-        title_box = QRectF(SIDE_MARGIN, self._next_top, right, line_height)
-        title_width = painting.text(painter, title_box, "Class", colour)
-        x = SIDE_MARGIN + title_width + _GAP_AFTER_LEGEND_TITLE
-        for index, name in enumerate(map(printable, classes)):
-            if x + room_for_mark + painting.text_width(name) > right:
-                x = SIDE_MARGIN
-                self._next_top += line_height
-            centre = QPointF(x + widest_mark / 2, self._next_top + line_height / 2)
-            paint_class_mark(painter, centre, classes, index, mark_size, self._colours)
-            x += room_for_mark
-            name_box = QRectF(x, self._next_top, right - x, line_height)
-            name_width = painting.text(painter, name_box, name, colour)
-            x += name_width + theme.px(_GAP_AFTER_CLASS_NAME)
-        self._next_top += line_height + _GAP_BELOW_LEGEND
+        box = QRectF(SIDE_MARGIN, self._next_top, self._width - 2 * SIDE_MARGIN, 0)
+        box.setHeight(painting.line_height())
+        title_width = painting.text(self.painter, box, "Class", self._colours.text)
+        box.adjust(title_width + _GAP_AFTER_LEGEND_TITLE, 0, 0, 0)
+        entries = [
+            class_entry(classes, label, self._colours)._replace(words=printable(name))
+            for label, name in enumerate(classes)
+        ]
+        self._next_top = paint_legend(self.painter, box, entries) + _GAP_BELOW_LEGEND
 
     def add_footer(self, parts: list[str]) -> None:
         """Add the small print that says what was run."""

@@ -1,24 +1,31 @@
-"""This module holds the base of the charts that have a curve for each lane, named at its end."""
+"""The base of the plots that have a curve for each lane, named at its end."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QRectF, QSize
+from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QPainter
 
 from bmpa.pictures.curves import sampled_steps
 from bmpa.pictures.frames import Curve, Frame, LaneFrame
 from bmpa.types import Floats, Ints
-from bmpa_gui.charts.chart import Span, Ticks, bottom_axis_height
-from bmpa_gui.charts.chart_line import paint_line
+from bmpa_gui.charts.chart import Span, caption_height, count_text
 from bmpa_gui.charts.chart_page import PictureSpec
+from bmpa_gui.charts.end_labels import (
+    MARKER_SIZE,
+    EndLabel,
+    end_label_width,
+    most_end_labels,
+    paint_end_labels,
+)
+from bmpa_gui.charts.plot_axis import plain_number
+from bmpa_gui.charts.plot_chart import Line, PlotChart
 from bmpa_gui.race.time_chart import NOT_REACHED, X_TITLE, TimeChart
 from bmpa_gui.state.app_state import AppState
-from bmpa_gui.state.lane_titles import changed_settings
-from bmpa_gui.state.previous_curves import PreviousCurves
+from bmpa_gui.state.previous_curves import PreviousLane
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import LANE_SYMBOLS, theme
 
@@ -26,11 +33,7 @@ _LEAST_HEIGHT = 172  # of the plotting area, in pixels
 _LINE_WIDTHS = {"lane": 2.4, "previous": 1.8, "reference": 1.4, "baseline": 1.0}
 _PREVIOUS_OPACITY = 0.3  # of a curve from before the settings were changed
 _ROUND_DIGITS = (1, 1.2, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 9, 10)
-_FIGURE_SIZE = 1.2  # of the type of a lane's figure
-_NAME_SIZE = 1.0
-_NAME_GAP = 11  # pixels between the ends of the curves and their figures
-_WORD_GAP = 5  # pixels between a figure and its name
-_MARKER_SIZE = 12
+_FEWEST_STEPS = 20  # that zooming in leaves
 _LARGEST_NAME_SHARE = 0.48  # of the chart's width
 _EXPORTED_SIZE = QSize(720, 340)
 
@@ -49,26 +52,33 @@ class NamedCurve(NamedTuple):
 class RacingLane(NamedTuple):
     """A RacingLane is a lane's frame, with the name and the look of its curves."""
 
+    position: int
     title: str
     colour: str
     symbol: str
     frame: LaneFrame
 
 
-class CurveChart(TimeChart):
-    """A CurveChart ends each curve in its figure and name, so that there is no legend to look up.
+class CurveChart(TimeChart, PlotChart):
+    """A plot along the stream, with a figure and a name at the end of each curve.
 
-    A subclass makes the curves, fits the y axis to them and words their values.
+    A subclass makes the curves, fits and labels the y axis, and words their values.
     """
 
+    is_live = True
+    grid_axes = ("left",)
+    widest_label = "100 %"
     widest_figure = ""  # Room is kept for a figure as wide as this.
     other_names: tuple[str, ...] = ()  # Room is kept for these names of curves that are no lanes.
 
     def __init__(self, name: str, state: AppState) -> None:
         super().__init__(name, state)
         self.series: list[NamedCurve] = []  # from back to front
+        self.note = ""  # a line above the plot, which `make_series` may set
         self.y_range: Span = (0.0, 1.0)
         self._laid_out_for: object = None
+        self.axis("bottom").set_labels(self._step_text, counts=True)
+        self.show_axes("left", "bottom")
 
     # For subclasses to override
 
@@ -80,17 +90,9 @@ class CurveChart(TimeChart):
         """Return the range of the y axis. Unless `exactly`, it should seldom change."""
         raise NotImplementedError
 
-    def y_ticks(self, most: int) -> Ticks:
-        """Return at most about `most` ticks for `y_range`."""
-        raise NotImplementedError
-
     def figure(self, value: float) -> str:
         """Return a value of a curve as it is shown."""
         raise NotImplementedError
-
-    def heights(self, values: Floats) -> Floats:
-        """Return where on the y axis these values are."""
-        return values
 
     def explain_emptiness(self, frame: Frame) -> str:
         """Return why there is nothing to see, or "" if there is something."""
@@ -106,10 +108,10 @@ class CurveChart(TimeChart):
         """Yield the lanes that have a frame."""
         document = self.state.document
         lanes = zip(document.colour_indices, document.lane_titles, frame.lanes, strict=True)
-        for colour_index, title, lane_state in lanes:
+        for index, (colour_index, title, lane_state) in enumerate(lanes):
             if lane_state.frame:
                 colour = self.colours.lane(colour_index)
-                yield RacingLane(title, colour, LANE_SYMBOLS[colour_index], lane_state.frame)
+                yield RacingLane(index, title, colour, LANE_SYMBOLS[colour_index], lane_state.frame)
 
     def zoomed_steps(self, last_step: int) -> Ints:
         """Return the steps at which to read a run that has come as far as `last_step`."""
@@ -141,55 +143,68 @@ class CurveChart(TimeChart):
         else:
             self.redraw()
 
+    def wheel_turned(self, pixel: QPointF, factor: float) -> None:
+        (start, stop), _ = self.spans
+        factor = max(factor, min(1.0, _FEWEST_STEPS / (stop - start)))
+        self.zoom_view_box(self.to_pixel(max(start, self.step_at(pixel)), 0), factor)
+        self._share_zoom()
+
+    def dragged(self, shift: QPointF) -> None:
+        self.pan_view_box(QPointF(shift.x(), 0))
+        self._share_zoom()
+
     def show_zoom(self) -> None:
         if self.frame and self.frame.experiment == self.state.document.experiment:
             self._make_curves(self.frame, exactly=True)
             self.redraw()
 
     def lay_out(self) -> None:
+        name_room = min(self.name_room(), _LARGEST_NAME_SHARE * self.width())
+        self.set_margins(top=painting.line_height() if self.note else 1, right=name_room)
+        start, stop = self.steps_shown
+        # The shared zoom has whole steps. A slow gesture must keep the fractions that it has made.
+        is_near = self.is_zoomed and np.allclose(self.spans[0], (start, stop), rtol=0, atol=1.5)
         low, high = self.y_range
-        label_room = (high - low) * theme.px(9) / self.area.height()
-        name_room = min(self.name_room(), _LARGEST_NAME_SHARE * self.area.width())
-        self.set_time_spans((low, high + label_room), name_room)
-        self.set_ticks("left", self.y_ticks(min(8, int(self.area.height() / theme.px(30)))))
+        headroom = (high - low) * theme.px(9) / self.area.height()
+        self.set_spans(self.spans[0] if is_near else (start, stop), (low, high + headroom))
+        self._plot_series()
+        self.redraw_all()
 
     def name_room(self) -> float:
         """Return the pixels that the longest figure and name need."""
-        titles = self.state.document.lane_titles
-        name = max(painting.text_width(title, _NAME_SIZE, bold=True) for title in titles)
-        figure = painting.text_width(self.widest_figure, _FIGURE_SIZE, bold=True)
-        others = [
-            painting.text_width(f"↑ {self.widest_figure}{title}") for title in self.other_names
-        ]
-        return theme.px(_NAME_GAP + _WORD_GAP) + max([figure + name, *others])
-
-    def paint_under(self, painter: QPainter) -> None:
-        self.paint_grid(painter, self._grid_length())
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self.paint_curves(painter)
-
-    def paint_curves(self, painter: QPainter) -> None:
-        """Paint the lines, over the grid."""
-        for series in self.series:
-            steps, values = series.curve
-            if self._is_only_named(series):
-                continue
-            opacity = _PREVIOUS_OPACITY if series.kind == "previous" else 1
-            dashed = series.kind == "baseline"
-            pen = theme.pen(series.colour, _LINE_WIDTHS[series.kind], dashed, opacity)
-            paint_line(painter, self.to_pixels(steps, self.heights(values)), pen)
+        figure = self.widest_figure
+        lanes = [end_label_width(figure, title, True) for title in self.state.document.lane_titles]
+        others = [end_label_width(f"↑ {figure}", title, False) for title in self.other_names]
+        return max(lanes + others) + 1
 
     def paint_over(self, painter: QPainter) -> None:
+        if self.note:
+            box = self.mark_room()
+            box.setBottom(0)
+            painting.text(painter, box, self.note, self.colours.muted)
         self.paint_events(painter)
-        self._paint_names(painter)
+        paint_end_labels(painter, self, self._end_labels())
         self.paint_cursor(painter)
 
-    def _grid_length(self) -> float:
-        """Return the pixel at which the grid ends, so that it does not run through the names."""
-        ends = [series.curve.steps[-1] for series in self.series if series.kind != "previous"]
-        if not ends:
-            return self.x_axis_length()
-        return min(self.to_pixel(max(ends), 0).x(), self.x_axis_length())
+    def _step_text(self, step: float) -> str:
+        """Return a step in short form or, zoomed in, in full."""
+        start, stop = self.steps_shown
+        return plain_number(step) if start else count_text(step, stop)
+
+    def _share_zoom(self) -> None:
+        (start, stop), _ = self.spans
+        self.state.view.show_steps(round(start), math.floor(stop - start + 1e-6), self.axis_end)
+        self.lay_out()  # The view box may have gone past an end of the stream.
+
+    def _plot_series(self) -> None:
+        lines = []
+        for series in self.series:
+            if not self._is_only_named(series):
+                opacity = _PREVIOUS_OPACITY if series.kind == "previous" else 1
+                dashed = series.kind == "baseline"
+                pen = theme.pen(series.colour, _LINE_WIDTHS[series.kind], dashed, opacity)
+                lines.append(Line(*series.curve, pen))
+        self.show_lines(lines)
 
     def _make_curves(self, frame: Frame, exactly: bool) -> None:
         self.series = [series for series in self.make_series(frame) if len(series.curve.steps)]
@@ -197,83 +212,53 @@ class CurveChart(TimeChart):
         start, _ = self.steps_shown
         is_too_early = 0 < start >= frame.step
         self.message = NOT_REACHED if is_too_early else self.explain_emptiness(frame)
-        layout = (frame.generation, self.steps_shown, self.y_range)
+        layout = (frame.generation, self.steps_shown, self.y_range, self.note)
         if layout != self._laid_out_for:
             self._laid_out_for = layout
             self.lay_out()
+        else:
+            self._plot_series()
 
     def _is_only_named(self, series: NamedCurve) -> bool:
         """Return whether this is a baseline above the axis, whose line would only peep in."""
         _, top = self.y_range
         return series.kind == "baseline" and bool(series.curve.values[-1] > top)
 
-    def _part_that_changed(self, old_series: list[NamedCurve]) -> QRectF:
+    def _part_that_changed(self, old_series: list[NamedCurve]) -> QRectF | None:
         """Return the strip from the old ends of the curves to the end of their new names."""
         if list(map(self._is_only_named, old_series)) != list(
             map(self._is_only_named, self.series)
         ):
-            return self.area
+            return None
         ends = [
             series.curve.steps[-2:]  # The last point moves, and with it the line that leads to it.
             for series in [*old_series, *self.series]
             if series.kind != "previous"
         ]
         if not ends:
-            return self.area
-        left = self.to_pixel(min(steps[0] for steps in ends), 0).x() - theme.px(_MARKER_SIZE)
-        return QRectF(left, 0, self.area.width() - left, self.area.height())
+            return None
+        left = self.to_pixel(min(steps[0] for steps in ends), 0).x() - theme.px(MARKER_SIZE)
+        strip = self.mark_room()
+        strip.setLeft(left)
+        return strip
 
-    def _paint_names(self, painter: QPainter) -> None:
-        height = self.area.height()
-        full_line = painting.line_height(_FIGURE_SIZE)
+    def _end_labels(self) -> list[EndLabel]:
         # Where not all names fit, those of the baselines, which come first, are left out.
-        most = max(int(height / (0.75 * full_line)), len(self.state.document.colour_indices))
-        named = [series for series in self.series if series.kind != "previous"][-most:]
-        if not named:
-            return
-        _, top = self.y_range
-        levels = self.heights(np.array([series.curve.values[-1] for series in named])).tolist()
-        ends = [
-            self.to_pixel(series.curve.steps[-1], min(level, top))
-            for series, level in zip(named, levels, strict=True)
-        ]
-        line = min(full_line, height / len(named))
-        shrink = min(1.0, 1.15 * line / full_line)
-        left = max(end.x() for end in ends) + theme.px(_NAME_GAP)
-        wanted = [self.to_pixel(0, level).y() for level in levels]
-        middles = _spread_apart(wanted, line, height)
-        for series, level, end, y in zip(named, levels, ends, middles, strict=True):
-            if series.symbol:
-                painting.marker(painter, end, series.symbol, theme.px(_MARKER_SIZE), series.colour)
-            box = QRectF(left, y - line / 2, self.area.width() - left, line)
-            self._paint_name(painter, box, series, shrink, is_off_the_top=level > top)
-
-    def _paint_name(
-        self,
-        painter: QPainter,
-        box: QRectF,
-        series: NamedCurve,
-        shrink: float,
-        is_off_the_top: bool,
-    ) -> None:
-        is_lane = series.kind == "lane"
-        figure = self.figure(float(series.curve.values[-1]))
-        if is_off_the_top:
-            figure = f"↑ {figure}"
-        figure_size = shrink * (_FIGURE_SIZE if is_lane else painting.SMALL)
-        used = painting.text(painter, box, figure, series.colour, size=figure_size, bold=is_lane)
-        box = box.adjusted(used + theme.px(_WORD_GAP), 0, 0, 0)
-        size = shrink * (_NAME_SIZE if is_lane else painting.SMALL)
-        # The type shrinks a little before a name is cut short.
-        fit = box.width() / max(painting.text_width(series.title, size, is_lane), 1)
-        size *= min(1.0, max(0.8, math.floor(20 * fit + 0.1) / 20))
-        box.translate(0, painting.baseline_drop(figure_size) - painting.baseline_drop(size))
-        painting.text(painter, box, series.title, series.colour, size=size, bold=is_lane)
+        most = max(most_end_labels(self), len(self.state.document.colour_indices))
+        bottom, _ = self.y_range
+        labels = []
+        for series in [series for series in self.series if series.kind != "previous"][-most:]:
+            steps, values = series.curve
+            (height,) = self.axis("left").places(values[-1:])
+            end = self.to_pixel(steps[-1], max(height, bottom))
+            figure = self.figure(float(values[-1]))
+            labels.append(EndLabel(end, figure, series.title, series.colour, series.symbol))
+        return labels
 
 
 def least_height() -> int:
     """Return the height of a CurveChart that reads from the back of a room."""
-    return _LEAST_HEIGHT + bottom_axis_height()
+    return _LEAST_HEIGHT + caption_height()
 
 
 def rounded_up(value: float) -> float:
@@ -282,19 +267,9 @@ def rounded_up(value: float) -> float:
     return next(digit * decade for digit in _ROUND_DIGITS if digit * decade >= value * 0.999)
 
 
-def previous_lanes(frame: Frame, state: AppState) -> Iterator[tuple[str, int, PreviousCurves]]:
-    """Yield the former settings, the colour index and the former curves of each changed lane."""
-    lanes = zip(state.document.colour_indices, frame.experiment.lanes, strict=True)
-    for colour_index, lane in lanes:
-        if before := state.previous_curves.get(colour_index):
-            settings = changed_settings(before.experiment, before.lane, frame.experiment, lane)
-            if settings:
-                yield settings, colour_index, before
-
-
-def previous_remarks(frame: Frame, state: AppState) -> list[str]:
+def previous_remarks(lanes: Iterable[PreviousLane]) -> list[str]:
     """Return a remark that says what the pale curves are, if there are any."""
-    distinct = dict.fromkeys(settings for settings, _, _ in previous_lanes(frame, state))
+    distinct = dict.fromkeys(lane.settings for lane in lanes)
     return [f"pale: before, with {', '.join(distinct)}"] if distinct else []
 
 
@@ -303,18 +278,3 @@ def describe_curves(chart: CurveChart, default: PictureSpec, y_title: str) -> Pi
     width = max(_EXPORTED_SIZE.width(), round(3 * chart.name_room() / theme.scale))
     size = QSize(width, _EXPORTED_SIZE.height())
     return replace(default, size=size, x_title=X_TITLE, y_title=y_title)
-
-
-def _spread_apart(wanted: list[float], gap: float, height: float) -> list[float]:
-    """Return positions near the wanted ones that are `gap` apart and fit within `height`."""
-    order = np.argsort(wanted, kind="stable")
-    placed = list(wanted)
-    limit = gap / 2
-    for index in order:
-        placed[index] = max(placed[index], limit)
-        limit = placed[index] + gap
-    limit = height - gap / 2
-    for index in order[::-1]:
-        placed[index] = min(placed[index], limit)
-        limit = placed[index] - gap
-    return placed

@@ -15,6 +15,7 @@ from bmpa_gui.charts.lane_chart import LaneChartData, shared_scales
 from bmpa_gui.charts.legend import ClassLegend
 from bmpa_gui.race.charts.model import RaceModelChart
 from bmpa_gui.race.lane_header import LaneHeader
+from bmpa_gui.race.lane_name import LaneName
 from bmpa_gui.race.measure_tools import MeasureTools
 from bmpa_gui.race.option_chips import OptionChips
 from bmpa_gui.race.problem_line import ProblemLine
@@ -66,6 +67,7 @@ class LaneColumn:
         self.header = LaneHeader(state, index)
         self.problem = label(role="error", wrap=True)
         self.charts: dict[str, Chart] = {}  # those that have been made so far
+        self.names: dict[str, LaneName] = {}  # by row, for a chart that is not below the header
         self._drawn_from: object = None
 
     def invalidate(self) -> None:
@@ -131,6 +133,7 @@ class RacePage(ChartPage):
         self._rows: list[GridRow] = []
         self._last_frame: Frame | None = None
         self._frame_count = 0
+        self._empty: set[tuple[str, int]] = set()  # the rows and lanes with nothing to show
         for heading in self._headings.values():
             self._adopt(heading)
         state.playback.set_chart_needs({name: spec.needs for name, spec in self._specs.items()})
@@ -232,6 +235,10 @@ class RacePage(ChartPage):
     def _show_frame(self, frame: Frame) -> None:
         if not self.isVisible():
             return
+        if (empty := self._charts_without_content(frame)) != self._empty:
+            self._empty = empty
+            self._arrange()  # This shows the frame.
+            return
         state = self.state
         # In steady play, the next frame follows soon and has the same axes.
         is_steady = self._is_steady(frame)
@@ -256,7 +263,10 @@ class RacePage(ChartPage):
         """Show the charts that all lanes share, and the headers, so that their figures agree."""
         self.problem_line.show_frame(frame)
         for spec in self._shown_specs():
-            self._headings[spec.name].caption.set(*spec.caption(frame, self.state))
+            title, remark = spec.caption(frame, self.state)
+            if spec.per_lane and not self._columns_with(spec):
+                remark = spec.nothing_to_show
+            self._headings[spec.name].caption.set(title, remark)
             if not spec.per_lane:
                 self.chart(spec.name).show_frame(frame)
         for column, lane_state in zip(self.columns, frame.lanes, strict=False):
@@ -290,6 +300,21 @@ class RacePage(ChartPage):
         if lane is not None and lane < len(columns):
             return [columns[lane]]
         return columns
+
+    def _charts_without_content(self, frame: Frame) -> set[tuple[str, int]]:
+        """Return the rows and lanes with nothing to show. A lane that restarts stays as it is."""
+        empty = set()
+        for name, spec in self._specs.items():
+            for index, (lane, *_) in enumerate(frame.lanes):
+                was_empty = (name, index) in self._empty
+                if was_empty if lane is None else not spec.has_content(lane):
+                    empty.add((name, index))
+        return empty
+
+    def _columns_with(self, spec: ChartSpec) -> list[LaneColumn]:
+        """Return the lanes on screen that have something to show in a row."""
+        columns = self._shown_columns()
+        return [column for column in columns if (spec.name, column.index) not in self._empty]
 
     def _arrange(self) -> None:
         while len(self.columns) < len(self.state.document.colour_indices):
@@ -328,21 +353,34 @@ class RacePage(ChartPage):
         moved_heading = None
         for index, spec in enumerate(specs):
             heading = self._headings[spec.name]
-            gives_way = is_short and index == 0 and len(specs) > 1
+            filled = self._columns_with(spec)
+            gives_way = is_short and index == 0 and len(specs) > 1 and bool(filled)
             heading.caption.setHidden(gives_way)
             if gives_way:
                 moved_heading = heading
             else:
                 rows.append(GridRow([heading], appendix=moved_heading))
                 moved_heading = None
-            charts = [self.chart(spec.name, column.index) for column in columns]
+            if not filled:
+                continue
+            if len(filled) < len(columns):  # The charts are then not below their lanes' headers.
+                rows.append(GridRow([self._lane_name(spec.name, column) for column in filled]))
+            charts = [self.chart(spec.name, column.index) for column in filled]
             rows.append(GridRow(charts, spec.height, spec.least_height()))
         return rows
+
+    def _lane_name(self, row_name: str, column: LaneColumn) -> LaneName:
+        if row_name not in column.names:
+            column.names[row_name] = LaneName(self.state.document, column.index)
+            self._adopt(column.names[row_name])
+        return column.names[row_name]
 
     def _row_heights(self) -> list[int]:
         """Return the height of each row of charts in an exported picture."""
         specs = self._shown_specs()
-        heights = [spec.exported_height for spec in specs if spec.per_lane]
+        heights = [
+            spec.exported_height for spec in specs if spec.per_lane and self._columns_with(spec)
+        ]
         if shared := [spec.exported_height for spec in specs if not spec.per_lane]:
             heights.append(max(shared))
         return heights

@@ -1,10 +1,10 @@
-"""This module holds the base of the charts whose x axis is the stream."""
+"""The base of the charts whose x axis is the stream."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from bmpa.pictures.frames import Frame
-from bmpa_gui.charts.chart import TICK_SIZE, Chart, Span, Ticks, count_text, round_ticks
+from bmpa_gui.charts.chart import SMALL_TYPE, Chart
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import faded, theme
@@ -18,9 +18,9 @@ _EVENT_LABEL_PADDING = 3
 
 
 class TimeChart(Chart):
-    """A TimeChart marks the events, and shares its cursor and its zoom with all such charts.
+    """A chart that marks the events, and shares its cursor and its zoom with all such charts.
 
-    A subclass sets `frame`, and calls `set_time_spans` in `lay_out`.
+    A subclass sets `frame`.
     """
 
     def __init__(self, name: str, state: AppState) -> None:
@@ -28,7 +28,6 @@ class TimeChart(Chart):
         self.state = state
         self.frame: Frame | None = None
         self._time_range = state.view.options.time_range
-        self._steps_dragged = 0.0  # the fraction of a step that a drag has yet to move
         state.cursor.moved.connect(self.redraw)
         state.view.changed.connect(self._on_view_changed)
 
@@ -47,44 +46,21 @@ class TimeChart(Chart):
         """The steps at the two ends of the time axis."""
         return self.state.view.options.time_range or (0, self.axis_end)
 
-    def set_time_spans(self, y: Span, margin: float = 0.0) -> None:
-        """Set the spans and the time ticks, leaving `margin` pixels free after the axis ends."""
-        start, stop = self.steps_shown
-        length = max(self.area.width() - margin, 1)
-        self.set_spans((start, start + (stop - start) * self.area.width() / length), y)
-        self.set_ticks("bottom", _time_ticks(start, stop, length))
-
     def show_zoom(self) -> None:
         """Follow a change of zoom at once, before the lanes have answered with a frame."""
         self.lay_out()
-        self.update()
+        self.redraw_all()
 
     def readout(self, step: int) -> list[tuple[str, str]]:
         """Return lines of (colour, text) to show beside the cursor when it is at `step`."""
         return []
 
-    def x_axis_length(self) -> float:
-        _, stop = self.steps_shown
-        return self.to_pixel(stop, 0).x()
-
     def pointer_moved(self, buttons: Qt.MouseButton) -> None:
         step = None
         if self.pointer is not None and self.frame and self.frame.step:
-            step = max(1, round(self._step_at(self.pointer)))
+            step = max(1, round(self.step_at(self.pointer)))
         self.state.cursor.move_to(step)
         self.redraw()
-
-    def wheel_turned(self, pixel: QPointF, factor: float) -> None:
-        start, _ = self.steps_shown
-        around = max(start, self._step_at(pixel))
-        self.state.view.zoom_time(self.steps_shown, around, factor, self.axis_end)
-
-    def dragged(self, shift: QPointF) -> None:
-        start, stop = self.steps_shown
-        self._steps_dragged -= shift.x() * (stop - start) / self.x_axis_length()
-        if steps := round(self._steps_dragged):
-            self._steps_dragged -= steps
-            self.state.view.show_steps(start + steps, stop - start, self.axis_end)
 
     def paint_events(self, painter: QPainter) -> None:
         """Paint a dashed line at each event, and beside it what happened, where there is room."""
@@ -101,7 +77,7 @@ class TimeChart(Chart):
                 labels.append(box)
                 painter.fillRect(box, faded(self.colours.surface, 0.85))
                 centred = painting.Align.AlignHCenter
-                painting.text(painter, box, str(event), self.colours.text, centred, TICK_SIZE)
+                painting.text(painter, box, str(event), self.colours.text, centred, SMALL_TYPE)
 
     def paint_cursor(self, painter: QPainter) -> None:
         """Paint the shared cursor and, beside it, this chart's readings."""
@@ -124,16 +100,16 @@ class TimeChart(Chart):
         remarks = [f"at {event.step:,}: {event}" for event in events[:_MOST_EVENTS_IN_READOUT]]
         return remarks if remarks or self.is_zoomed else [_ZOOM_HINT]
 
-    def _step_at(self, pixel: QPointF) -> float:
-        """Return the step at a pixel, or the last one shown if the pixel lies beyond it."""
+    def step_at(self, pixel: QPointF) -> float:
+        """Return the step at a pixel, or the last one reached if the pixel lies beyond it."""
         step, _ = self.to_data(pixel)
         _, stop = self.steps_shown
         return min(step, stop, self.frame.step if self.frame else 0)
 
     def _free_label_box(self, words: str, x: float, taken: list[QRectF]) -> QRectF | None:
         """Return the highest place beside the line at `x` that no other label has, or None."""
-        width = painting.text_width(words, TICK_SIZE) + 2 * _EVENT_LABEL_PADDING
-        height = painting.line_height(TICK_SIZE)
+        width = painting.text_width(words, SMALL_TYPE) + 2 * _EVENT_LABEL_PADDING
+        height = painting.line_height(SMALL_TYPE)
         left = x - width - 1 if x > width else x + 1  # The curves' names are to the right.
         for line in range(_EVENT_LABEL_LINES):
             box = QRectF(left, line * height, width, height)
@@ -155,13 +131,3 @@ class TimeChart(Chart):
         if time_range != self._time_range:
             self._time_range = time_range
             self.show_zoom()
-
-
-def _time_ticks(start: int, stop: int, pixels: float) -> Ticks:
-    """Return round ticks for an axis of so many pixels. Zoomed in, they are written in full."""
-    widest = f"{stop:,}" if start else "0,000"
-    most = int(pixels / (painting.text_width(widest, TICK_SIZE) + theme.px(14)))
-    ticks = round_ticks(start, stop, min(most, 10, stop - start))
-    if len(ticks) < 2:
-        ticks = [start, stop] if most else [stop]
-    return [(tick, f"{tick:,.0f}" if start else count_text(tick, stop)) for tick in ticks]

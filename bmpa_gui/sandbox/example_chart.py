@@ -11,12 +11,13 @@ from bmpa.explain.sandbox import HEIGHT_PER_WEIGHT, LARGEST_WEIGHT, Sandbox
 from bmpa.pictures.sandbox_image import SandboxImage
 from bmpa.types import Floats
 from bmpa_gui.charts import bump_painting
+from bmpa_gui.charts.legend import LegendEntry
 from bmpa_gui.sandbox.figure_strips import COST_ROWS, paint_costs, strip_height
 from bmpa_gui.sandbox.sandbox_chart import (
     MARKER_SIZE,
     TYPE_SIZE,
-    KeyEntry,
     SandboxChart,
+    line_entry,
     two_decimals,
 )
 from bmpa_gui.widgets import painting
@@ -136,12 +137,12 @@ class ExampleChart(SandboxChart):
     def _removed_pen(self) -> QPen:
         return theme.pen(self.colours.error, 2)
 
-    def _key(self) -> tuple[KeyEntry, KeyEntry]:
+    def _key(self) -> tuple[LegendEntry, LegendEntry]:
         colours = self.colours
         name = example_name(self.sandbox.forgotten)
         return (
-            KeyEntry("the model", colours.text, theme.pen(colours.text, bump_painting.CURVE_WIDTH)),
-            KeyEntry(f"{name}, to be removed", colours.error, self._removed_pen),
+            line_entry("the model", theme.pen(colours.text, bump_painting.CURVE_WIDTH)),
+            line_entry(f"{name}, to be removed", self._removed_pen),
         )
 
     def _paint_class_names(self, painter: QPainter) -> None:

@@ -13,6 +13,7 @@ from bmpa.learners.stages import Costs
 from bmpa.palette import own_colour
 from bmpa.pictures.sandbox_image import SandboxImage
 from bmpa.types import Floats
+from bmpa_gui.charts.label_spreading import spread_out
 from bmpa_gui.sandbox.sandbox_chart import TYPE_SIZE, SandboxChart, two_decimals
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.formatting import example_name
@@ -97,21 +98,6 @@ def paint_weights(
         columns.append([[_Words(old, colours.muted)], [after]])
     centres = _centres(chart, titles, columns, image.places)
     _paint_strip(painter, chart, titles, columns, image.places, centres)
-
-
-def spread_out(wanted: Floats, widths: Floats, left: float, right: float) -> Floats:
-    """Return centres near the `wanted` ones, at which boxes of these widths do not overlap."""
-    order = np.argsort(wanted, kind="stable")
-    # Take from each centre the room that the boxes before it need. No boxes overlap if what is
-    # left never falls. Pushing right achieves that, and so does pushing left; their mean is used.
-    offsets = np.cumsum(widths[order]) - widths[order] / 2
-    edges = wanted[order] - offsets
-    pushed_right = np.maximum.accumulate(edges)
-    pushed_left = np.minimum.accumulate(edges[::-1])[::-1]
-    edges = np.maximum(np.minimum((pushed_right + pushed_left) / 2, right - widths.sum()), left)
-    centres = np.empty(len(wanted))
-    centres[order] = edges + offsets
-    return centres
 
 
 def _picks(costs: Costs, example: int, colours: Colours, in_full: bool) -> _Cell:

@@ -13,8 +13,9 @@ from bmpa_gui.sandbox.sandbox_chart import (
     GAP_OPACITY,
     MARKER_SIZE,
     TYPE_SIZE,
-    KeyEntry,
     SandboxChart,
+    gap_entry,
+    line_entry,
     shown_triangle,
 )
 from bmpa_gui.widgets import painting
@@ -100,15 +101,15 @@ class AfterChart(SandboxChart):
         paint_curve(painter, self, xs, image.dropped, dropped_pen)
         paint_curve(painter, self, xs, image.before, before_pen)
         key = [
-            KeyEntry("the model before", colours.text, before_pen),
-            KeyEntry("after dropping", colours.muted, dropped_pen),
+            line_entry("the model before", before_pen),
+            line_entry("after dropping", dropped_pen),
         ]
         if progress > 0:
             paint_curve(painter, self, xs, after, after_pen)
             name = "after projecting" if progress == 1 else "partly projected"
-            key.append(KeyEntry(name, colours.copy, after_pen))
+            key.append(line_entry(name, after_pen))
         error = shown_triangle(image).error_at(progress)
-        key.append(KeyEntry(f"error {number_text(error)}", colours.residual))
+        key.append(gap_entry(f"error {number_text(error)}", colours.residual))
         self.paint_key_in_corner(painter, key)
 
 
@@ -151,8 +152,8 @@ class ImitationChart(SandboxChart):
         paint_curve(painter, self, xs, copy, copy_pen)
         name = example_name(image.sandbox.forgotten)
         key = [
-            KeyEntry(f"removed: the bump of {name}", colours.error, removed_pen),
-            KeyEntry("copy: what the others can express", colours.copy, copy_pen),
-            KeyEntry("error: the difference", colours.residual),
+            line_entry(f"removed: the bump of {name}", removed_pen),
+            line_entry("copy: what the others can express", copy_pen),
+            gap_entry("error: the difference", colours.residual),
         ]
         self.paint_key(painter, key, 2)

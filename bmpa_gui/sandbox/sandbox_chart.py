@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize
 from PySide6.QtGui import QPainter, QPen
 
 from bmpa.explain.sandbox import Sandbox
@@ -14,6 +13,7 @@ from bmpa.pictures.class_colours import class_colour, class_symbol
 from bmpa.pictures.sandbox_image import REACH, SandboxImage
 from bmpa.types import Floats
 from bmpa_gui.charts.chart import Chart, Span
+from bmpa_gui.charts.legend import LegendEntry, paint_legend
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import LIGHT, faded, theme
 
@@ -21,18 +21,30 @@ TYPE_SIZE = 0.95
 GAP_OPACITY = 0.28  # of the shading that stands for the error
 MARKER_SIZE = 18  # pixels
 _SPAN_STEP = 0.25  # The y axis grows in steps of this much, so that it seldom moves.
-_KEY_LINE = 22  # pixels of the sample of a line in a key
+_SAMPLE_WIDTH = 24  # pixels, in a key
 _KEY_BEGINS = 0.7  # A key in a corner covers about the places beyond this one.
 _LEAST_SIDE = 1e-3  # A shorter side of the triangle is shown as 0.
 _LEAST_MARKER_GAP = 1.05  # between two markers' centres, as a share of their size
 
 
-class KeyEntry(NamedTuple):
-    """A KeyEntry names a line or, without a pen, the shading."""
+def line_entry(words: str, pen: QPen) -> LegendEntry:
+    """Return the legend's entry for a curve."""
 
-    words: str
-    colour: str
-    pen: QPen | None = None
+    def paint_line(painter: QPainter, box: QRectF) -> None:
+        painter.setPen(pen)
+        painter.drawLine(QLineF(box.left(), box.center().y(), box.right() - 2, box.center().y()))
+
+    return LegendEntry(words, pen.color().name(), theme.px(_SAMPLE_WIDTH), paint_line)
+
+
+def gap_entry(words: str, colour: str) -> LegendEntry:
+    """Return the legend's entry for the shading between two curves."""
+
+    def paint_shading(painter: QPainter, box: QRectF) -> None:
+        inset = box.height() / 5
+        painter.fillRect(box.adjusted(0, inset, -2, -inset), faded(colour, GAP_OPACITY))
+
+    return LegendEntry(words, colour, theme.px(_SAMPLE_WIDTH), paint_shading)
 
 
 def two_decimals(value: float) -> str:
@@ -52,8 +64,6 @@ class SandboxChart(Chart):
         super().__init__(name)
         self.sandbox = Sandbox()
         self.image: SandboxImage | None = None  # It lags a moment behind `sandbox`.
-        self.show_axis("left", False)
-        self.show_axis("bottom", False)
 
     def show_sandbox(self, sandbox: Sandbox, image: SandboxImage | None) -> None:
         """Show a sandbox, with the latest image that there is."""
@@ -102,25 +112,13 @@ class SandboxChart(Chart):
         # The classes' colours are the same in both themes, and dark type reads best on them.
         painting.text(painter, box, str(index + 1), LIGHT.text, centred, bold=True)
 
-    def paint_key(self, painter: QPainter, entries: Sequence[KeyEntry], left: float) -> None:
+    def paint_key(self, painter: QPainter, entries: Sequence[LegendEntry], left: float) -> None:
         """Paint a key at the top of the chart, with a line for each entry."""
         line = painting.line_height(TYPE_SIZE)
-        length = theme.px(_KEY_LINE)
         behind = QRectF(left, 0, _key_width(entries), len(entries) * line)
         painter.fillRect(behind, faded(self.colours.surface, 0.85))
-        for row, (words, colour, pen) in enumerate(entries):
-            sample = QRectF(left, row * line, length, line)
-            if pen is None:
-                shading = faded(self.colours.residual, GAP_OPACITY)
-                painter.fillRect(sample.adjusted(0, line / 5, 0, -line / 5), shading)
-            else:
-                painter.setPen(pen)
-                y = sample.center().y()
-                painter.drawLine(QPointF(left, y), QPointF(sample.right(), y))
-            box = QRectF(sample)
-            box.setLeft(sample.right() + theme.px(5))
-            box.setRight(self.area.right())
-            painting.text(painter, box, words, colour, size=TYPE_SIZE)
+        box = QRectF(left, 0, self.area.width() - left, line)
+        paint_legend(painter, box, entries, TYPE_SIZE, in_a_column=True)
 
     @property
     def has_key_on_left(self) -> bool:
@@ -132,12 +130,11 @@ class SandboxChart(Chart):
         left, right = tops[xs < -_KEY_BEGINS].max(), tops[xs > _KEY_BEGINS].max()
         return bool(right > max(left, 0.0) + _SPAN_STEP)
 
-    def paint_key_in_corner(self, painter: QPainter, entries: Sequence[KeyEntry]) -> None:
+    def paint_key_in_corner(self, painter: QPainter, entries: Sequence[LegendEntry]) -> None:
         """Paint a key in the top corner that has more room."""
         right_corner = self.area.width() - _key_width(entries)
         self.paint_key(painter, entries, 2 if self.has_key_on_left else right_corner)
 
 
-def _key_width(entries: Sequence[KeyEntry]) -> float:
-    words = max(painting.text_width(entry.words, TYPE_SIZE) for entry in entries)
-    return theme.px(_KEY_LINE + 8) + words
+def _key_width(entries: Sequence[LegendEntry]) -> float:
+    return max(entry.width(TYPE_SIZE) for entry in entries) + theme.px(3)

@@ -18,8 +18,17 @@ class PreviousCurves(NamedTuple):
 
     experiment: Experiment
     lane: Lane
+    params: Mapping[str, object]  # with the shared and the default ones
     rates: Mapping[str, Curve]
     total_error: Curve
+
+
+class PreviousLane(NamedTuple):
+    """A lane whose settings have changed."""
+
+    settings: str  # as they were
+    colour_index: int
+    curves: PreviousCurves
 
 
 class PreviousCurveStore(QObject):
@@ -32,6 +41,7 @@ class PreviousCurveStore(QObject):
         self._document = document
         self._playback = playback
         self._by_colour: dict[int, PreviousCurves] = {}
+        self._changed_lanes: list[PreviousLane] | None = None
         document.changed.connect(self._on_document_changed)
         document.drag_started.connect(self._on_drag_started)
 
@@ -44,6 +54,18 @@ class PreviousCurveStore(QObject):
         """Return the previous curves of the lane with this colour, if it has any."""
         return self._by_colour.get(colour_index)
 
+    def changed_lanes(self) -> list[PreviousLane]:
+        """Return the former curves of each lane whose settings differ from what they were."""
+        if self._changed_lanes is None:  # Every frame asks, and comparing settings is slow.
+            self._changed_lanes = []
+            experiment = self._document.experiment
+            for colour, lane in zip(self._document.colour_indices, experiment.lanes, strict=True):
+                old = self.get(colour)
+                settings = old and changed_settings(old.experiment, old.lane, experiment, lane)
+                if old and settings:
+                    self._changed_lanes.append(PreviousLane(settings, colour, old))
+        return self._changed_lanes
+
     def clear(self) -> None:
         """Forget all previous curves."""
         self._set({})
@@ -55,9 +77,11 @@ class PreviousCurveStore(QObject):
     def _set(self, by_colour: dict[int, PreviousCurves]) -> None:
         if by_colour or self._by_colour:
             self._by_colour = by_colour
+            self._changed_lanes = None
             self.changed.emit()
 
     def _on_document_changed(self) -> None:
+        self._changed_lanes = None
         old, new = self._document.previous_revision, self._document.revision
         if new.origin is not old.origin or new.experiment.data.points != old.experiment.data.points:
             self.clear()
@@ -86,7 +110,11 @@ class PreviousCurveStore(QObject):
         for colour, lane, state in lanes:
             if state.frame and state.frame.step:
                 by_colour[colour] = PreviousCurves(
-                    frame.experiment, lane, state.frame.rates, state.frame.total_error
+                    frame.experiment,
+                    lane,
+                    state.frame.params,
+                    state.frame.rates,
+                    state.frame.total_error,
                 )
         return by_colour
 

@@ -71,8 +71,6 @@ class BarChart(StageChart):
         self._row_count = 0  # in the whole ranking, of which `_rows` are the first
         self._margin: float | None = None
         self._filled = 1.0  # the share of each bar that is filled
-        self.show_axis("left", False)
-        self.show_axis("bottom", False)
         self.restyle()
 
     def show_scores(self, stream: Stream, scores: ExampleScores, true_class: int) -> None:

@@ -1,8 +1,10 @@
 """This module holds the chart of what it would cost to remove each stored example."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
@@ -10,7 +12,9 @@ from bmpa.explain.step_explanation import MOST_RANKED, Costs, StepExplanation
 from bmpa.pictures.class_colours import class_colour
 from bmpa.run.experiment import Lane
 from bmpa.run.stream import Stream
-from bmpa_gui.charts.chart import TICK_SIZE, round_ticks
+from bmpa_gui.charts.label_spreading import spread_out
+from bmpa_gui.charts.plot_chart import PlotChart
+from bmpa_gui.charts.plot_items import PlotLegend
 from bmpa_gui.state.lane_titles import learner_title
 from bmpa_gui.state.selection import Selection
 from bmpa_gui.step.stage_chart import StageChart
@@ -18,10 +22,11 @@ from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.formatting import example_name, number_text
 from bmpa_gui.widgets.theme import faded, theme
 
-_LABEL_SIZE = 0.8  # of the type of the legend and the rules' labels
+_LABEL_SIZE = 0.8  # of the type of the rules' labels
 _TALL_CHART_LINES = 7
 _FEWEST_BAR_PLACES = 8  # so that one or two bars do not fill the chart
 _NARROWEST_SPACED_BAR = 4  # pixels; narrower bars touch each other
+_LEGEND_OVERLAP = 4  # pixels of the legend's own empty margin
 _DROPPED_OPACITY = 0.28
 
 
@@ -34,7 +39,7 @@ class _RuleLabel(NamedTuple):
     picks_the_removed: bool
 
 
-class CostChart(StageChart):
+class CostChart(StageChart, PlotChart):
     """A CostChart ranks the stored examples by the error that removing each would cause.
 
     A coloured bar is the error with projection, and the grey bar behind it the error without.
@@ -51,7 +56,6 @@ class CostChart(StageChart):
         self._removed: int | None = None
         self._stream: Stream | None = None
         self._highest_cost = 1.0  # Taller bars are cut off here.
-        self.show_axis("bottom", False)
         self.restyle()
 
     def show_step(self, explanation: StepExplanation, stream: Stream) -> None:
@@ -65,54 +69,59 @@ class CostChart(StageChart):
             self.message = f"Costs are ranked for up to {MOST_RANKED:,} stored examples."
         else:
             self.message = "No earlier example is stored."
-        self.show_axis("left", self._costs is not None)
+        if self._costs:
+            self.show_axes("left")
+        else:
+            self.show_axes()
         self.lay_out()
         self.redraw()
 
+    def restyle(self) -> None:
+        if self._costs:
+            colours = {"projected": QColor(self.colours.muted), "dropped": self._grey}
+            entries = [(_swatch(colour), name) for name, colour in colours.items()]
+            self._legend.show_entries(entries, self.colours.muted)
+        super().restyle()
+
     def lay_out(self) -> None:
         costs = self._costs
-        if costs is None:
+        if costs is None or self._stream is None:
             return
+        line = painting.line_height(_LABEL_SIZE)
+        self._legend.fit_into(self.area.width(), self.height() / 4)
+        self.set_margins(bottom=self._legend.height() * self._legend.scale() - _LEGEND_OVERLAP)
+        below_bars = self.origin.y() + self.area.height()
+        self._legend.setPos(self.origin.x(), below_bars - _LEGEND_OVERLAP / 2)
+
         # A few huge weights must not flatten the other bars, so their grey bars are cut off.
         highest_projected = costs.projected.max()
         highest_dropped = min(costs.dropped.max(), 2 * highest_projected)
         highest = float(max(highest_projected, highest_dropped)) or 1.0
         self._highest_cost = highest
 
-        line = painting.line_height(_LABEL_SIZE)
         label_lines = len(costs.picks) if self._is_tall else 1
         labels_height = label_lines * line + 3
-        legend_height = line + 3
-        cost_per_pixel = highest / max(self.area.height() - labels_height - legend_height, 10)
-        self.set_spans(
-            (0, max(len(costs.ids), _FEWEST_BAR_PLACES)),
-            (-legend_height * cost_per_pixel, highest + labels_height * cost_per_pixel),
+        cost_per_pixel = highest / max(self.area.height() - labels_height, 10)
+        places = max(len(costs.ids), _FEWEST_BAR_PLACES)
+        self.set_spans((0, places), (0, highest + labels_height * cost_per_pixel))
+
+        colours = [class_colour(label) for label in self._stream.y[costs.ids].tolist()]
+        self._bars.setOpts(
+            x=np.tile(np.arange(len(colours)) + 0.5, 2),
+            width=1 - 2 * self._gap,
+            height=np.minimum(np.concatenate([costs.dropped, costs.projected]), highest),
+            brushes=[self._grey] * len(colours) + colours,
         )
-        ticks = [(tick, f"{tick:g}") for tick in round_ticks(0, highest, 3 if self._is_tall else 2)]
-        self.set_ticks("left", ticks)
-        tick_texts = ["0.5", *(text for _, text in ticks)]  # The axis is never narrower than "0.5".
-        widest = max(painting.text_width(text, TICK_SIZE) for text in tick_texts)
-        self.set_left_axis_width(widest + 10)
 
     def pressed(self, pixel: QPointF) -> None:
         rank = self._rank_at(pixel)
         if self._costs and rank is not None:
             self._selection.follow(int(self._costs.ids[rank]))
 
-    def paint_under(self, painter: QPainter) -> None:
-        costs = self._costs
-        if costs is None or self._stream is None:
-            return
-        grey = faded(self.colours.faint, _DROPPED_OPACITY)
-        for rank, label in enumerate(self._stream.y[costs.ids].tolist()):
-            painter.fillRect(self._bar(rank, costs.dropped[rank]), grey)
-            painter.fillRect(self._bar(rank, costs.projected[rank]), QColor(class_colour(label)))
-
     def paint_over(self, painter: QPainter) -> None:
         costs = self._costs
         if costs is None or self._stream is None:
             return
-        self._paint_legend(painter)
         for rank in np.flatnonzero(costs.ids == self._selection.followed).tolist():
             painter.setPen(theme.pen(self.colours.accent, 2))
             painter.setBrush(faded(self.colours.accent, 0.15))
@@ -124,6 +133,24 @@ class CostChart(StageChart):
             self.paint_cross(painter, above_bar, theme.px(4), self.colours.text)
         if self.pointer is not None:
             self._paint_tooltip(painter, self.pointer, costs, self._stream)
+
+    @cached_property
+    def _bars(self) -> pg.BarGraphItem:
+        return self.add_bars()
+
+    @cached_property
+    def _legend(self) -> PlotLegend:
+        return PlotLegend(self.plot_item, columns=2)
+
+    @property
+    def _grey(self) -> QColor:
+        return faded(self.colours.faint, _DROPPED_OPACITY)
+
+    @property
+    def _gap(self) -> float:
+        """The share of its place that a bar leaves free on each side."""
+        (_, places), _ = self.spans
+        return 0.1 if self.area.width() / places > _NARROWEST_SPACED_BAR else 0.0
 
     @property
     def _is_tall(self) -> bool:
@@ -137,8 +164,7 @@ class CostChart(StageChart):
         return int(x)
 
     def _bar(self, rank: int, cost: float) -> QRectF:
-        (_, places), _ = self.spans
-        gap = 0.1 if self.area.width() / places > _NARROWEST_SPACED_BAR else 0.0
+        gap = self._gap
         return self.to_box(rank + gap, 0, 1 - 2 * gap, min(cost, self._highest_cost))
 
     def _paint_tooltip(
@@ -155,20 +181,6 @@ class CostChart(StageChart):
             (self.colours.muted, f"error {number_text(costs.dropped[rank])} if dropped"),
         ]
         self.paint_card(painter, pointer, lines)
-
-    def _paint_legend(self, painter: QPainter) -> None:
-        colours = self.colours
-        line = painting.line_height(_LABEL_SIZE)
-        box = QRectF(4, self.area.height() - line, self.area.width() - 4, line)
-        for text, colour in (
-            ("projected", QColor(colours.muted)),
-            ("dropped", faded(colours.faint, _DROPPED_OPACITY)),
-        ):
-            swatch = QRectF(box.left(), box.center().y() - line / 4, line / 2, line / 2)
-            painter.fillRect(swatch, colour)
-            box.setLeft(swatch.right() + 4)
-            width = painting.text(painter, box, text, colours.muted, size=_LABEL_SIZE)
-            box.setLeft(box.left() + width + 10)
 
     def _paint_rule_labels(self, painter: QPainter, costs: Costs) -> None:
         colours = self.colours
@@ -225,11 +237,15 @@ class CostChart(StageChart):
     def _side_by_side(self, labels: list[_RuleLabel]) -> list[tuple[_RuleLabel, QRectF]]:
         """Put the labels on one line, each as near to its bar as the others allow."""
         line = painting.line_height(_LABEL_SIZE)
-        placed = []
-        leftmost = 0.0
-        for index, label in enumerate(labels):
-            rightmost = self.area.width() - (len(labels) - index) * label.width
-            left = max(leftmost, min(label.bar_top.x() - label.width / 2, rightmost))
-            placed.append((label, QRectF(left, 0, label.width, line)))
-            leftmost = left + label.width
-        return placed
+        wanted = np.array([label.bar_top.x() for label in labels])
+        widths = np.array([label.width for label in labels])
+        lefts = spread_out(wanted, widths, 0, self.area.width()) - widths / 2
+        return [
+            (label, QRectF(left, 0, label.width, line))
+            for label, left in zip(labels, lefts.tolist(), strict=True)
+        ]
+
+
+def _swatch(colour: QColor) -> pg.ScatterPlotItem:
+    """Return an item without data, which a legend shows as a square."""
+    return pg.ScatterPlotItem(symbol="s", size=10, pen=None, brush=colour)

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from bmpa.explain.step_explanation import ExampleScores, StepExplanation
 from bmpa.pictures.class_colours import class_colour, class_glyphs, class_symbol
-from bmpa_gui.charts.chart import TICK_SIZE, Ticks, round_ticks
 from bmpa_gui.charts.highlight import highlight_line
+from bmpa_gui.charts.plot_chart import Line, PlotChart
 from bmpa_gui.step.stage_chart import StageChart
 from bmpa_gui.step.symbols import Target
 from bmpa_gui.widgets import painting
@@ -20,10 +21,9 @@ _LABEL_GAP = 11  # pixels between a point and its label
 _LONGEST_CLASS_NAME = 10  # characters
 _LOWEST_MARGIN = -1.3  # The x axis reaches at least this far left.
 _PASSIVE_WIDTH = 0.55  # The least width of the passive side, as a share of the aggressive side's.
-_LAST_TICK = 0.94  # Ticks stop at this share of an axis's end, so that their labels fit.
 
 
-class LossChart(StageChart):
+class LossChart(StageChart, PlotChart):
     """A LossChart shows where the example lies on the hinge loss, before and after the update."""
 
     x_title = "margin"
@@ -53,30 +53,32 @@ class LossChart(StageChart):
         if new_rival is not None and new_rival != explanation.scores.rival:
             self._after_text = f"after: new rival {class_names[new_rival][:_LONGEST_CLASS_NAME]}"
         self.message = "" if has_rival else "One class: no margin."
-        self.show_axis("left", has_rival)
-        self.show_axis("bottom", has_rival)
+        if has_rival:
+            self.show_axes("left", "bottom")
+        else:
+            self.show_axes()
         self.lay_out()
         self.redraw()
 
-    def restyle(self) -> None:
-        super().restyle()
-        self.set_left_axis_width(painting.text_width("0.5", TICK_SIZE) + 10)
-
     def lay_out(self) -> None:
+        if self._before is None:
+            return
         margins = [scores.margin for scores in (self._before, self._after) if scores]
         # Each end of the x axis leaves some room beyond the points.
         left = min([_LOWEST_MARGIN, *(1.25 * margin - 0.2 for margin in margins)])
         right = max([1 + (1 - left) * _PASSIVE_WIDTH, *(1.2 * margin for margin in margins)])
         top = 1.05 * (1 - left)
         self.set_spans((left, right), (-0.12 * top, top))
-        first_tick = left + 0.03 * (right - left)
-        self.set_ticks("bottom", _labelled_ticks(first_tick, _LAST_TICK * right, most=5))
-        self.set_ticks("left", _labelled_ticks(0, _LAST_TICK * top, most=3))
+        margins, losses = np.array([[left, 1, right], [1 - left, 0, 0]])
+        self.show_lines([Line(margins, losses, theme.pen(self.colours.muted, 1.8))])
+
+    def paint_under(self, painter: QPainter) -> None:
+        if self._before:
+            self._paint_sides(painter, is_passive=self._before.margin >= 1)
 
     def paint_over(self, painter: QPainter) -> None:
         if self._before is None:
             return
-        self._paint_hinge(painter, is_passive=self._before.margin >= 1)
         self._paint_highlight(painter, self._before)
         colour = class_colour(self._true_class)
         symbol = self._symbol
@@ -106,8 +108,8 @@ class LossChart(StageChart):
             end = self.to_pixel(self._after.margin, self._after.loss)
             highlight_line(painter, QLineF(point, end), self.colours)
 
-    def _paint_hinge(self, painter: QPainter, is_passive: bool) -> None:
-        """Paint the line of the loss, and name the two sides of its corner at a margin of 1."""
+    def _paint_sides(self, painter: QPainter, is_passive: bool) -> None:
+        """Name the two sides of the hinge's corner, at a margin of 1."""
         colours = self.colours
         line = painting.line_height()
         corner = self.to_pixel(1, 0)
@@ -121,10 +123,6 @@ class LossChart(StageChart):
         colour = colours.text if is_passive else colours.muted
         painting.text(painter, box, "passive", colour, size=_LABEL_SIZE)
 
-        (left, right), _ = self.spans
-        painter.setPen(theme.pen(colours.muted, 1.8))
-        painter.drawPolyline([self.to_pixel(left, 1 - left), corner, self.to_pixel(right, 0)])
-
     def _paint_label(self, painter: QPainter, point: QPointF, text: str, on_slope: bool) -> None:
         """Label a point from above or, on the slope, from the side that is clear of the line."""
         line = painting.line_height()
@@ -137,7 +135,3 @@ class LossChart(StageChart):
                 box.moveTopLeft(point + QPointF(1.5 * gap, -0.7 * line))
         box.moveRight(min(box.right(), self.area.right() - 2))
         painting.text(painter, box, text, self.colours.text, size=_LABEL_SIZE)
-
-
-def _labelled_ticks(low: float, high: float, most: int) -> Ticks:
-    return [(tick, f"{tick:g}".replace("-", "−")) for tick in round_ticks(low, high, most)]

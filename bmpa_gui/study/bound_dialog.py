@@ -48,6 +48,7 @@ class BoundDialog(QDialog):
         self.progress = QProgressBar(maximum=_PROGRESS_STEPS, textVisible=False)
         self.rates_chart = BoundChart("Mistakes, squared losses and the bound", shows_rates=True)
         self.terms_chart = BoundChart("The terms of the bound", shows_rates=False)
+        self.terms_chart.view_box.setXLink(self.rates_chart.view_box)
         self._lay_out()
         self.resize(theme.px(860), theme.px(620))
 

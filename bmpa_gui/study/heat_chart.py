@@ -29,8 +29,6 @@ class HeatChart(SettingChart):
         super().__init__("Results by budget and γ")
         self._maps: list[HeatMap] = []
         self._grids: list[QRectF] = []  # where the tiles of each map are
-        for side in ("left", "bottom"):
-            self.show_axis(side, False)
         self.restyle()
 
     def show_maps(self, maps: list[HeatMap]) -> None:

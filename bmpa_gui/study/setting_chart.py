@@ -34,7 +34,7 @@ class SettingChart(Chart):
             self.setCursor(Qt.CursorShape.ArrowCursor)
         self.redraw()
 
-    def pressed(self, pixel: QPointF) -> None:
+    def clicked(self, pixel: QPointF) -> None:
         """Report the setting that was clicked, if any."""
         if found := self.setting_at(pixel):
             setting, _ = found
@@ -42,6 +42,7 @@ class SettingChart(Chart):
 
     def paint_over(self, painter: QPainter) -> None:
         """Paint a card with the results of the setting under the pointer."""
+        super().paint_over(painter)
         if self.pointer is None:
             return
         if found := self.setting_at(self.pointer):

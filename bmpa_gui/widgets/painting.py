@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
-from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
-from pyqtgraph.Qt.internals import PrimitiveArray
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
@@ -18,7 +17,7 @@ from PySide6.QtGui import (
     QTransform,
 )
 
-from bmpa.palette import LANE_MARKERS
+from bmpa.palette import CLASS_MARKERS, LANE_MARKERS
 from bmpa.types import Floats, Ints
 from bmpa_gui.widgets.theme import Colours, faded, theme
 
@@ -111,7 +110,7 @@ def marker(
     colour: str,
     outline: QPen | None = None,
 ) -> None:
-    """Paint a lane's marker or one of pyqtgraph's symbols, `size` pixels wide."""
+    """Paint a lane's or a class's marker, `size` pixels wide."""
     painter.setPen(Qt.PenStyle.NoPen if outline is None else outline)
     painter.setBrush(QColor(colour))
     place = QTransform.fromTranslate(at.x(), at.y()).scale(size, size)
@@ -121,33 +120,39 @@ def marker(
 @cache
 def marker_path(symbol: str) -> QPainterPath:
     """Return the outline of a marker of size 1 around the origin."""
-    if symbol not in LANE_MARKERS:
-        return QPainterPath(Symbols[symbol])
     path = QPainterPath()
-    path.addPolygon(QPolygonF([QPointF(x, -y) for x, y in LANE_MARKERS[symbol]]))
+    if symbol == "o":
+        path.addEllipse(QPointF(), 0.5, 0.5)
+        return path
+    corners = LANE_MARKERS.get(symbol) or CLASS_MARKERS[symbol]
+    path.addPolygon(QPolygonF([QPointF(x, -y) for x, y in corners]))
     path.closeSubpath()
     return path
 
 
-def dots(painter: QPainter, pixels: Floats, colour: QColor, size: float) -> None:
-    """Paint many equal squares in one call. A scatter item would style them one by one."""
-    if not len(pixels):
+def line(painter: QPainter, pixels: Floats, pen: QPen) -> None:
+    """Paint a line through points that run from left to right, one in each row of `pixels`."""
+    pen = QPen(pen)
+    if is_exporting(painter) or pen.style() != Qt.PenStyle.SolidLine:
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        painter.strokePath(path_through(pixels), pen)
         return
-    corners = pixels - size / 2
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(colour)
-    if is_exporting(painter):  # One path makes a much smaller SVG than an element for each dot.
-        path = QPainterPath()
-        path.setFillRule(Qt.FillRule.WindingFill)
-        for left, top in corners.tolist():
-            path.addRect(left, top, size, size)
-        painter.drawPath(path)
-    else:
-        squares = PrimitiveArray(QRectF, 4)  # Squares are five times as fast as thick points.
-        squares.resize(len(pixels))
-        squares.ndarray()[:, :2] = corners
-        squares.ndarray()[:, 2:] = size
-        painter.drawRects(*squares.drawargs())
+    # Separate segments are many times faster than one thick path, and most can often be left out.
+    if painter.hasClipping():
+        clip = painter.clipBoundingRect()
+        reach = (clip.left() - pen.widthF(), clip.right() + pen.widthF())
+        first, last = np.searchsorted(pixels[:, 0], reach)
+        pixels = pixels[max(first - 1, 0) : last + 1]
+    if pen.color().alphaF() == 1:
+        pen.setCapStyle(Qt.PenCapStyle.SquareCap)  # They overlap a little, which leaves no seams.
+    ends = np.repeat(pixels, 2, axis=0)[1:-1]
+    painter.strokePath(pg.arrayToQPath(*ends.T, connect="pairs"), pen)
+
+
+def path_through(pixels: Floats) -> QPainterPath:
+    """Return a path through the rows of `pixels`, with a gap wherever one is not finite."""
+    path: QPainterPath = pg.arrayToQPath(*pixels.T, connect="finite")
+    return path
 
 
 def as_image(pixels: Ints) -> QImage:

@@ -53,6 +53,14 @@ LANE_MARKERS: dict[str, Outline] = {
     "three-pointed star": _star(3, 0.17),
     "arrowhead left": _turned(_turned(_turned(_ARROWHEAD))),
 }
+# The classes' markers beside "o", the circle.
+CLASS_MARKERS: dict[str, Outline] = {
+    "s": ((-0.5, 0.5), (0.5, 0.5), (0.5, -0.5), (-0.5, -0.5)),
+    "t1": ((0.0, 0.5), (0.5, -0.5), (-0.5, -0.5)),
+    "d": ((0.0, 0.5), (0.4, 0.0), (0.0, -0.5), (-0.4, 0.0)),
+    "p": ((0.0, 0.5), (0.48, 0.15), (0.29, -0.4), (-0.29, -0.4), (-0.48, 0.15)),
+    "t": ((-0.5, 0.5), (0.5, 0.5), (0.0, -0.5)),
+}
 
 
 def own_colour(learner: str) -> int:

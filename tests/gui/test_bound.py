@@ -55,6 +55,16 @@ def test_it_says_what_the_bound_is_worth(open_dialog, source, lane, kernel, word
     dialog.close()
 
 
+def test_its_two_charts_zoom_together(open_dialog):
+    dialog = open_dialog(DataSource("moons", 200), Lane("bmpa-s"))
+    dialog.wait()
+    dialog.point_at_charts()
+    (start, stop), terms = dialog.zoom_rates()
+    assert stop - start == pytest.approx(200 * 0.8**3)
+    assert terms == pytest.approx((start, stop))
+    dialog.close()
+
+
 def test_closing_stops_the_work_at_its_next_report_of_progress(qtbot, open_dialog, monkeypatch):
     closed = threading.Event()
     reports = []

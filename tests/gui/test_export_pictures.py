@@ -136,7 +136,7 @@ def test_lines_keep_their_weight_when_enlarged(race, save):
     in_lane_colour = (pixels(png)[:, 900] == ImageColor.getrgb(LIGHT.lanes[0])).all(axis=1)
     assert 6 <= in_lane_colour.sum() <= 8  # 2.4 pixels, three times enlarged
     groups = ElementTree.parse(save("a.svg", chart)).iter(f"{SVG}g")
-    lines = [group for group in groups if group.find(f"{SVG}polyline") is not None]
+    lines = [group for group in groups if group.find(f"{SVG}path") is not None]
     (total,) = [group for group in lines if group.get("stroke") == LIGHT.lanes[0]]
     assert total.get("stroke-width") == "2.4"
     assert [path.get("vector-effect") for path in total] == ["none"]

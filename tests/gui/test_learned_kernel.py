@@ -11,6 +11,8 @@ from bmpa.pictures.data_map import Box
 from bmpa.pictures.learned_kernel import kernel_outline
 from bmpa.pictures.model_image import grid_points, region_image
 from bmpa.run.experiment import Experiment, Lane
+from bmpa_gui.race.lane_name import LaneName
+from bmpa_gui.widgets.basic import Caption
 from exports import save_picture, texts_in
 from race_driver import RaceDriver
 
@@ -68,7 +70,9 @@ def test_the_bars_come_and_go_with_the_lane(app, monkeypatch, tmp_path):
     frame = app.settle()
     app.window.grab()
     plain, chart = (RaceDriver(app).chart("importance", lane) for lane in (0, 1))
-    assert plain.message == "It does not learn a kernel."
+    assert not plain.isVisible() and chart.width() > 0.9 * app.race_page.width()
+    (name,) = [each for each in app.race_page.findChildren(LaneName) if each.isVisible()]
+    assert name.title == "BMPA-auto"
     assert_allclose(chart.importance, learner_of(frame).importance())
     assert chart.feature_at(chart.to_pixel(5, 0.5)) == 4
     most = f"most: {frame.stream.dataset.feature_names[chart.importance.argmax()]}"
@@ -81,6 +85,13 @@ def test_the_bars_come_and_go_with_the_lane(app, monkeypatch, tmp_path):
     app.command("View/What matters")
     app.remove_lane(1)
     app.until(lambda: view.options.rows == before)
+
+    shown = app.race_page.charts()
+    app.command("View/What matters")  # With nothing to show, the row is only its heading.
+    app.settle()
+    assert app.race_page.charts() == shown
+    captions = [each for each in app.race_page.findChildren(Caption) if each.isVisible()]
+    assert "no lane learns its kernel" in [caption.remark for caption in captions]
 
 
 def test_for_digits_it_is_an_image_with_blank_corners(app):
@@ -114,8 +125,14 @@ def test_the_gamma_slider_and_its_warning_are_off_when_no_lane_takes_gamma(app):
     assert not app.sidebar.controls["kernel"].isEnabled()
 
 
-@pytest.mark.parametrize(("lanes", "warns"), [((AUTO, PLAIN), True), ((AUTO,), False)])
-def test_the_error_chart_says_when_its_lanes_have_different_scales(app, lanes, warns):
+@pytest.mark.parametrize(
+    ("lanes", "drawn"),
+    [((Lane("bmpa-o"), PLAIN, AUTO), ["Oldest", "Least error"]), ((AUTO,), ["BMPA-auto"])],
+)
+def test_a_learned_kernels_error_shares_no_axis(app, lanes, drawn, monkeypatch, tmp_path):
     app.open(Experiment("stripes", lanes, budget=12), step=50)
-    picture = app.race_page.describe_chart(RaceDriver(app).chart("error"), app.settle())
-    assert picture.remark.startswith("BMPA-auto has its own scale") == warns
+    app.settle()
+    chart = RaceDriver(app).chart("error")
+    assert [series.title for series in chart.series] == drawn
+    texts = texts_in(save_picture(app, monkeypatch, tmp_path / "error.svg", chart))
+    assert ("Not drawn, as on another scale: BMPA-auto" in texts) == (len(lanes) > 1)

@@ -2,9 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QPoint
 
 from bmpa import Experiment
 from bmpa.data.dataset import Dataset, DataSource
@@ -13,6 +11,7 @@ from bmpa_gui.race.charts.model import CHART
 from bmpa_gui.widgets.theme import theme
 from exports import save_picture, texts_in
 from race_driver import RaceDriver
+from wheel_events import turn_wheel
 
 
 @pytest.fixture
@@ -47,12 +46,7 @@ def test_the_curve_is_painted_and_a_click_on_a_bump_follows_its_example(app, rac
 def test_the_wheel_zooms_the_feature_in_every_lane_and_leaves_the_scores(app, race):
     first, last = race.chart("model", 0), race.chart("model", 2)
     whole = last.spans
-    at = QPointF(app.point_on(first, 0.5, 0))
-    no_button, no_key = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
-    turn, phase = QPoint(0, 12 * 120), Qt.ScrollPhase.NoScrollPhase
-    QApplication.sendEvent(
-        first, QWheelEvent(at, at, QPoint(), turn, no_button, no_key, phase, False)
-    )
+    turn_wheel(first, app.point_on(first, 0.5, 0), 12)
     app.until(lambda: app.view.map_box)
     app.settle()
     (left, right), scores = last.spans

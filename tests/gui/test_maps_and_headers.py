@@ -13,9 +13,8 @@ from bmpa.data.dataset import DRAWING, DataSource
 from bmpa.pictures.class_colours import class_glyphs
 from bmpa.run.experiment import Experiment, Lane
 from bmpa_gui.app.main_window import MainWindow
-from bmpa_gui.charts.dot_layer import DotLayer
+from bmpa_gui.charts.dot_layer import DotLayer, paint_squares
 from bmpa_gui.charts.legend import ClassLegend
-from bmpa_gui.widgets import painting
 
 LEFT = Qt.MouseButton.LeftButton
 NO_KEY = Qt.KeyboardModifier.NoModifier
@@ -138,6 +137,6 @@ def test_shared_dots_are_where_painted_squares_would_be(qapp, pixel_ratio):
     with QPainter(shared) as painter:
         DotLayer().paint(painter, QSizeF(40, 40), 4, pixels, None, lambda: [(colour, pixels)])
     with QPainter(painted) as painter:
-        painting.dots(painter, pixels, colour, 4)
+        paint_squares(painter, [(colour, pixels)], 4)
     assert shared.pixelColor(10 * pixel_ratio, 20 * pixel_ratio) == colour
     assert shared == painted

@@ -4,19 +4,21 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pyqtgraph as pg
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QImage, QWheelEvent
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from bmpa.pictures.frames import Membership
-from bmpa.run.experiment import Event, Lane
+from bmpa.run.experiment import Event, Experiment, Lane
 from bmpa_gui.race.charts.membership import stay_pixels
 from bmpa_gui.race.problem_line import problem_statement
 from bmpa_gui.widgets.theme import theme
 from exports import save_picture, texts_in
 from race_driver import RaceDriver
+from wheel_events import turn_wheel
 
 LESSON = Path(__file__).parents[1] / "fixtures" / "lesson-v1.json"
 LEFT = Qt.MouseButton.LeftButton
@@ -27,14 +29,16 @@ def race(app):
     return RaceDriver(app)
 
 
-def turn_wheel(app, chart, step, notches):
-    at = QPointF(app.point_on(chart, step, sum(chart.spans[1]) / 2))
-    turn = QPoint(0, 120 * notches)
-    no_button, no_key = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
-    phase = Qt.ScrollPhase.NoScrollPhase
-    QApplication.sendEvent(
-        chart, QWheelEvent(at, at, QPoint(), turn, no_button, no_key, phase, False)
-    )
+def zoom_at(app, chart, step, notches):
+    turn_wheel(chart, app.point_on(chart, step, sum(chart.spans[1]) / 2), notches)
+
+
+def plotted(chart):
+    """Return the x and y of each curve that pyqtgraph holds for a chart."""
+    items = chart.view_box.allChildren()
+    return [
+        item.getData() for item in items if isinstance(item, pg.PlotCurveItem) and item.isVisible()
+    ]
 
 
 def grey_levels(image):
@@ -88,7 +92,9 @@ def test_the_opening_race_says_who_wins_and_why(app, race):
     assert race.chart("membership", 0).steps_shown == (0, 5000)
     for (_, dots), lane in zip(errors.removals, lanes, strict=True):
         assert dots.values.max() == lane.trace.record.error[:5000].max()
-    assert errors.heights(np.array([1.0, 100.0])).tolist() == [0, 2]
+    assert errors.axis("left").logMode
+    assert {"0.1", "1", "10"} <= set(errors.axis("left").labels(400))
+    assert plotted(errors)[0][1][-1] == pytest.approx(np.log10(lanes[0].trace.total_error[5000]))
 
 
 def test_the_problem_line_stays_true_for_any_lanes(app):
@@ -112,7 +118,7 @@ def test_zooming_on_one_chart_shows_single_steps_on_all_and_is_undone(app, race)
     chart, membership = race.chart("mistakes"), race.chart("membership", 0)
     reset = race.button("Reset zoom (Esc)")
     assert not reset.isVisible()
-    turn_wheel(app, chart, 2500, 15)
+    zoom_at(app, chart, 2500, 15)
     lane = app.settle().lanes[0].frame
     start, stop = app.view.time_range
     assert start < 2500 < stop < start + 250
@@ -123,6 +129,15 @@ def test_zooming_on_one_chart_shows_single_steps_on_all_and_is_undone(app, race)
     totals = lane.trace.total_error
     np.testing.assert_array_equal(errors, [steps, totals[steps] - totals[start]])
     assert lane.membership.occupants.shape == (20, stop - start)
+    assert race.chart("error").view_box.viewRange()[0] == [start, stop]
+    np.testing.assert_array_equal(plotted(race.chart("error"))[0], errors)
+
+    QTest.mousePress(chart, LEFT, pos=app.point_on(chart, start + 60, 0.1))
+    QTest.mouseMove(chart, app.point_on(chart, start + 30, 0.1))
+    QTest.mouseRelease(chart, LEFT)
+    assert app.view.time_range == pytest.approx((start + 30, stop + 30), abs=2)
+    start, stop = app.view.time_range
+    app.settle()
 
     QTest.mousePress(membership, LEFT, pos=app.point_on(membership, start + 10, 5))
     QTest.mouseMove(membership, app.point_on(membership, start + 60, 5))
@@ -147,6 +162,48 @@ def test_a_click_on_a_scrolled_membership_follows_that_example(app, race):
     lane = app.seek(1000).lanes[0].frame
     app.click_on(race.chart("membership", 0), 990, 3.5)
     assert app.followed == lane.membership.occupants[3, 89]
+
+
+def test_zooming_stops_at_a_few_steps_and_at_the_whole_axis(app, race):
+    app.seek(5000)
+    chart = race.chart("mistakes")
+    zoom_at(app, chart, 4500, 60)
+    start, stop = app.view.time_range
+    assert (stop - start, start) == (20, pytest.approx(4500, abs=40))
+    app.settle()
+    assert all(len(label) == len("4,990") for label in chart.axis("bottom").labels(300))
+    zoom_at(app, chart, stop - 5, -60)
+    assert (app.view.time_range, chart.spans[0]) == (None, (0, 5000))
+
+
+def test_only_errors_on_one_scale_share_the_axis(app, race):
+    chart = race.chart("error")
+    app.seek(200)
+    app.edit(budget=10)
+    app.settle()
+    assert [series.kind for series in chart.series] == ["previous"] * 3 + ["lane"] * 3
+    app.edit(gamma=2.0)  # The pale curves would be distances in another kernel's space.
+    app.settle()
+    assert ([series.kind for series in chart.series], chart.note) == (["lane"] * 3, "")
+
+    app.set_lane(2, Lane("bmpa-p", {"gamma": 64.0}))
+    app.settle()
+    first, second, third = app.window.state.document.lane_titles
+    assert [series.title for series in chart.series if series.kind == "lane"] == [first, second]
+    assert chart.note == f"Not drawn, as on another scale: {third}"
+    app.remove_lane(0)  # Of two scales with a lane each, that of the lane in focus is drawn.
+    for focus in (0, 1):
+        app.set_focus(focus)
+        app.settle()
+        drawn = [series.title for series in chart.series if series.kind == "lane"]
+        assert drawn == [app.window.state.document.lane_titles[focus]]
+
+
+def test_the_rate_says_when_it_counts_examples_seen_before(app, race):
+    app.open(Experiment("vehicle", (Lane("bmpa-p"),), passes=2), step=800)
+    remarks = [app.race_page.describe_chart(race.chart("mistakes"), app.settle()).remark]
+    remarks.append(app.race_page.describe_chart(race.chart("mistakes"), app.seek(900)).remark)
+    assert remarks == ["so far", "so far; counts examples seen before"]
 
 
 def test_marks_say_what_they_are(app, race, monkeypatch, tmp_path):

@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtTest import QTest
 
 from bmpa.explain.sandbox import LEAST_GAMMA, MOST_GAMMA, Sandbox, SandboxExample
+from bmpa_gui.charts.label_spreading import spread_out
 from bmpa_gui.sandbox import sandbox_updater
-from bmpa_gui.sandbox.figure_strips import spread_out
 from bmpa_gui.sandbox.sandbox_chart import MARKER_SIZE
 from exports import save_picture, texts_in
 from sandbox_driver import SandboxDriver

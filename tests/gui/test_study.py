@@ -19,7 +19,6 @@ from bmpa.study.answer import study_answer
 from bmpa.study.reproduction.presets import presets
 from bmpa.study.run_store import RunStore
 from bmpa.study.study_file import open_study
-from bmpa_gui.charts.chart import Chart
 from bmpa_gui.study import heat_chart
 from bmpa_gui.study.page import StudyPage
 from bmpa_gui.widgets import painting
@@ -316,14 +315,12 @@ def test_the_charts_on_screen_and_their_exports_agree(study, monkeypatch):
     study.type_range("gamma", "2, 8")
     study.click_tune()
     study.press_button_and_wait()
-    monkeypatch.setattr(Chart, "paint_axes", lambda chart, painter: None)  # Ticks are texts too.
     texts = record_calls(monkeypatch, painting, "text")
-    markers = record_calls(monkeypatch, painting, "marker")
     fills = record_calls(monkeypatch, heat_chart, "faded")
 
     def paint_and_export(view):
         study.show_view(view)
-        for calls in (texts, markers, fills):
+        for calls in (texts, fills):
             calls.clear()
         study.repaint()
         with figures.figure_style():
@@ -331,13 +328,16 @@ def test_the_charts_on_screen_and_their_exports_agree(study, monkeypatch):
 
     for view, entries in (("curves", 6), ("time", 4), ("memory", 4)):
         (legend,) = paint_and_export(view).legends
-        names = [text for _, _, text, *_ in texts]
+        names = [label.text for _, label in study.legend]
         assert names == [text.get_text() for text in legend.get_texts()]
         assert len(names) == entries
         marked = [line for line in legend.get_lines() if line.get_marker() != "none"]
-        in_legend = markers[-len(marked) :]  # the legend is painted last
-        for (_, _, symbol, _, colour), line in zip(in_legend, marked, strict=True):
-            assert colour == to_hex(line.get_color())
+        looks = [
+            sample.item.scatter.opts for sample, _ in study.legend if sample.item.opts["symbol"]
+        ]
+        symbols = [series.style.marker for series in study.series if series.style.marker]
+        for look, symbol, line in zip(looks, symbols, marked, strict=True):
+            assert look["brush"].color().name() == to_hex(line.get_color())
             assert have_the_same_shape(symbol, line.get_marker())
 
     panels = paint_and_export("heat").axes
@@ -348,6 +348,31 @@ def test_the_charts_on_screen_and_their_exports_agree(study, monkeypatch):
     assert painted[-len(numbers) :] == numbers
     tiles = np.concatenate([axes.images[0].get_array().reshape(-1, 4) for axes in panels])
     assert sorted(fills) == sorted((to_hex(tile), tile[3]) for tile in tiles.data)
+
+
+def test_a_plot_zooms_and_pans_within_its_data_and_its_points_stay_clickable(study):
+    study.set_shuffles(2)
+    study.click_tune()
+    study.press_button_and_wait()
+    chart = study.rate_chart
+    whole = chart.spans
+    clicked = study.click_point(0, 2)
+    series = study.series[0]
+    point = chart.points(series, series.mean)[2]
+    study.turn_wheel(point, 4)
+    (left, right), (bottom, top) = chart.spans
+    assert (right - left) / np.ptp(whole[0]) == pytest.approx(0.8**4)
+    assert (top - bottom) / np.ptp(whole[1]) == pytest.approx(0.8**4)
+    assert (chart.points(series, series.mean)[2] - point).manhattanLength() < 2
+    assert study.click_point(0, 2) == clicked
+
+    chart.dragged(QPointF(10_000, 0))
+    assert chart.spans[0] == pytest.approx((whole[0][0], whole[0][0] + right - left))
+    chart.double_clicked.emit()
+    np.testing.assert_allclose(chart.spans, whole)
+    study.turn_wheel(point, 4)
+    study.show_view("time")  # Another plot starts whole.
+    assert not chart.is_zoomed
 
 
 def test_a_result_opens_in_the_lanes_and_the_study_stays(app, tmp_path, monkeypatch):

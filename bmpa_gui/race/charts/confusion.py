@@ -1,33 +1,32 @@
 """This chart shows which classes a lane takes for which: true class down, predicted across."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QFontMetrics, QPainter
+from PySide6.QtGui import QPainter
 
 from bmpa.pictures.frame_builder import MOST_CONFUSED_CLASSES
 from bmpa.pictures.frames import Frame
 from bmpa.types import Ints
 from bmpa.units import percent
-from bmpa_gui.charts.chart import TICK_SIZE, Chart, Ticks, count_text
+from bmpa_gui.charts.chart import SMALL_TYPE, count_text
 from bmpa_gui.charts.chart_page import PictureSpec
 from bmpa_gui.charts.chart_registry import ChartSpec
 from bmpa_gui.charts.lane_chart import LaneChartData
+from bmpa_gui.charts.plot_chart import PlotChart
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import faded, theme
 
 _TITLE = "Confusion matrix"
 _RIGHT_MARGIN = 8  # pixels
-_NAME_MARGIN = 10  # pixels beside the names of the true classes
 _LARGEST_NAME_SHARE = 0.36  # of the chart's width
 _COUNT_SIZE = 0.8  # of the type in the cells
 _DARK_CELL = 0.55  # A cell with more than this share of its row needs text in the surface's colour.
 
 
-class ConfusionChart(Chart):
+class ConfusionChart(PlotChart):
     """A ConfusionChart colours each cell by its share of the examples of the true class."""
 
     def __init__(self) -> None:
@@ -44,23 +43,23 @@ class ConfusionChart(Chart):
         self._colour_index = shown.colour_index
         too_many = len(self._classes) > MOST_CONFUSED_CLASSES
         self.message = f"Shown for up to {MOST_CONFUSED_CLASSES} classes." if too_many else ""
+        if too_many:
+            self.show_axes()
+        else:
+            self.show_axes("left", "bottom")
         self.lay_out()
         self.redraw()
 
     def lay_out(self) -> None:
-        count = max(len(self._classes), 1)
-        named = self._classes[:MOST_CONFUSED_CLASSES]
-        widest = max((painting.text_width(name, TICK_SIZE) for name in named), default=0)
-        label_width = min(widest + 2, _LARGEST_NAME_SHARE * self.width())
-        self.set_left_axis_width(label_width + _NAME_MARGIN)
-        self.set_spans((0, count * (1 + _RIGHT_MARGIN / self.area.width())), (0, count))
-        cell_width = self.area.width() / count
-        cell_height = self.area.height() / count
-        label_height = QFontMetrics(theme.font(TICK_SIZE)).height() - 2
-        downward = self._class_ticks(math.ceil(label_height / cell_height), label_width)
-        self.set_ticks("left", [(count - place, name) for place, name in downward])
-        across = self._class_ticks(math.ceil(12 / cell_width), max(cell_width - 6, 18))
-        self.set_ticks("bottom", across)
+        count = len(self._classes)
+        if self.message or not count:
+            return
+        self.set_margins(right=_RIGHT_MARGIN)
+        downward = self._names(_LARGEST_NAME_SHARE * self.width())
+        across = self._names(max(self.area.width() / count - 9, 18))
+        self.axis("left").set_labels(names={count - at: name for at, name in downward.items()})
+        self.axis("bottom").set_labels(names=across)
+        self.set_spans((0, count), (0, count))
 
     def paint_under(self, painter: QPainter) -> None:
         if self.counts is None:
@@ -95,15 +94,13 @@ class ConfusionChart(Chart):
             ]
             self.paint_card(painter, self.pointer, lines)
 
-    def _class_ticks(self, every: int, width: float) -> Ticks:
-        """Return a tick for one class in `every`, with its name cut to `width` pixels."""
-        if self.message:
-            return []
-        metrics = QFontMetrics(theme.font(TICK_SIZE))
-        return [
-            (label + 0.5, metrics.elidedText(self._classes[label], painting.ELIDE, int(width)))
-            for label in range(0, len(self._classes), every)
-        ]
+    def _names(self, width: float) -> dict[float, str]:
+        """Return each class's name, cut to `width` pixels, by the middle of its cell."""
+        metrics = theme.metrics(SMALL_TYPE)
+        return {
+            label + 0.5: metrics.elidedText(name, painting.ELIDE, width)
+            for label, name in enumerate(self._classes)
+        }
 
 
 def _caption(frame: Frame, state: AppState) -> tuple[str, str]:

@@ -2,17 +2,20 @@
 
 import math
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QObject, QPointF, QRectF, QSize
 from PySide6.QtGui import QColor, QPainter
 
 from bmpa.pictures.frames import Frame
 from bmpa.types import Floats
-from bmpa_gui.charts.chart import TICK_SIZE, Chart, round_ticks
+from bmpa_gui.charts.chart import SMALL_TYPE
 from bmpa_gui.charts.chart_page import PictureSpec
 from bmpa_gui.charts.chart_registry import ChartSpec
 from bmpa_gui.charts.lane_chart import LaneChartData
+from bmpa_gui.charts.plot_chart import Line, PlotChart
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import faded, theme
@@ -23,12 +26,14 @@ _MOST_BARS = 400  # With more features, a bar stands for the highest of several.
 _HEADROOM = 1.3  # above the highest bar, for the name of its feature
 _AXIS_JUMP = 1.5
 _LEAST_WIDTH_FOR_GAPS = 4  # pixels for each bar
-_TICK_GAP = 44  # pixels, at least, between two numbers on the bottom axis
 _DARKEST = 0.99  # the quantile of an image's pixels that gets the full colour
 
 
-class ImportanceChart(Chart):
+class ImportanceChart(PlotChart):
     """A ImportanceChart has a bar for each feature, or a pixel for each if the data are images."""
+
+    grid_axes = ("left",)
+    widest_label = "0.5×"
 
     def __init__(self) -> None:
         super().__init__(_TITLE)
@@ -56,9 +61,10 @@ class ImportanceChart(Chart):
         elif self.importance is not None and not self.importance.any():
             self.message = "It has yet to see two different examples."
             self.importance = None
-        has_bars = self.importance is not None and not self._image_shape
-        self.show_axis("left", has_bars)
-        self.show_axis("bottom", has_bars)
+        if self.importance is None or self._image_shape:
+            self.show_axes()
+        else:
+            self.show_axes("left", "bottom")
         self.lay_out()
         self.redraw()
 
@@ -69,24 +75,18 @@ class ImportanceChart(Chart):
         # The axis grows in rare jumps, so that it holds still while the bars move.
         needed = _HEADROOM * max(self.importance.max(), 1.0)
         top = _AXIS_JUMP ** math.ceil(math.log(needed, _AXIS_JUMP))
-        self.set_spans((0.5, count + 0.5), (0, top))
-        rows = round(self.area.height() / (2 * painting.line_height()))
-        self.set_ticks("left", [(tick, f"{tick:g}×") for tick in round_ticks(0, top, max(rows, 2))])
         room = self.area.width() / count - 4
-        if all(painting.text_width(name, TICK_SIZE) <= room for name in self._names):
-            self.set_ticks("bottom", list(enumerate(self._names, 1)))
-        else:
-            most = min(count, int(self.area.width() / theme.px(_TICK_GAP)))
-            ticks = [tick for tick in round_ticks(0, count, most) if tick]
-            self.set_ticks("bottom", [(tick, f"{tick:,.0f}") for tick in ticks])
+        has_names = all(painting.text_width(name, SMALL_TYPE) <= room for name in self._names)
+        self.axis("left").set_labels(_times)
+        self.axis("bottom").set_labels(
+            names=dict(enumerate(self._names, 1)) if has_names else None, counts=True
+        )
+        self.set_spans((0.5, count + 0.5), (0, top))
+        self._plot_bars(self.importance)
 
     def paint_under(self, painter: QPainter) -> None:
-        if self.importance is None:
-            return
-        if self._image_shape:
+        if self.importance is not None and self._image_shape:
             self._paint_image(painter, self.importance.reshape(self._image_shape))
-        else:
-            self._paint_bars(painter, self.importance)
 
     def paint_over(self, painter: QPainter) -> None:
         if self.importance is None:
@@ -121,19 +121,22 @@ class ImportanceChart(Chart):
         box.moveCenter(self.area.center())
         return box
 
-    def _paint_bars(self, painter: QPainter, importance: Floats) -> None:
-        self.paint_grid(painter)
+    @cached_property
+    def _bars(self) -> pg.BarGraphItem:
+        return self.add_bars()
+
+    def _plot_bars(self, importance: Floats) -> None:
         group = math.ceil(len(importance) / _MOST_BARS)
         starts = np.arange(0, len(importance), group)
-        heights = np.maximum.reduceat(importance, starts)
         is_roomy = self.area.width() / len(starts) >= _LEAST_WIDTH_FOR_GAPS
-        gap = 0.1 * group if is_roomy else 0.0
-        colour = QColor(self.colours.lane(self._colour_index))
-        for start, height in zip(starts.tolist(), heights.tolist(), strict=True):
-            painter.fillRect(self.to_box(start + 0.5 + gap, 0, group - 2 * gap, height), colour)
-        painter.setPen(theme.pen(self.colours.text, dashed=True))
-        average = self.to_pixel(0, 1).y()
-        painter.drawLine(QPointF(0, average), QPointF(self.area.width(), average))
+        self._bars.setOpts(
+            x=starts + (1 + group) / 2,
+            width=0.8 * group if is_roomy else group,
+            height=np.maximum.reduceat(importance, starts),
+            brush=self.colours.lane(self._colour_index),
+        )
+        pen = theme.pen(self.colours.text, dashed=True)
+        self.show_lines([Line(np.array(self.spans[0]), np.ones(2), pen)])  # the average
 
     def _paint_image(self, painter: QPainter, importance: Floats) -> None:
         # The square is the pixel's part in the squared distance.
@@ -177,6 +180,10 @@ class ImportanceRow(QObject):
             self._view.change(rows=rows)
 
 
+def _times(importance: float) -> str:
+    return f"{importance:g}×"
+
+
 def _caption(frame: Frame, state: AppState) -> tuple[str, str]:
     if frame.stream.dataset.image_shape:
         return _TITLE, "the stronger a pixel's colour, the more it counts in the learned kernel"
@@ -196,5 +203,7 @@ CHART = ChartSpec(
     caption=_caption,
     height=22,
     shown_at_first=False,
+    has_content=lambda lane: lane.importance is not None,
+    nothing_to_show="no lane learns its kernel",
     describe_picture=_describe_picture,
 )

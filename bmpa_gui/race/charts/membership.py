@@ -4,15 +4,16 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRect, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from bmpa.pictures.frames import Frame, LaneFrame, Membership
 from bmpa.types import Ints
-from bmpa_gui.charts.chart import TICK_SIZE, bottom_axis_height, count_text
+from bmpa_gui.charts.chart import SMALL_TYPE, caption_height
 from bmpa_gui.charts.chart_page import PictureSpec
 from bmpa_gui.charts.chart_registry import ChartSpec
 from bmpa_gui.charts.lane_chart import LaneChartData
+from bmpa_gui.charts.plot_chart import PlotChart
 from bmpa_gui.race.option_chips import OptionChips
 from bmpa_gui.race.time_chart import NOT_REACHED, X_TITLE, TimeChart
 from bmpa_gui.state.app_state import AppState
@@ -27,11 +28,11 @@ _LEAST_PARTED_ROW = 3.5  # Rows of at least so many pixels have a gap between th
 _LEAST_STAYS = (3, 8)  # A stay of so many pixels ends in a gap of one pixel, or of two.
 
 
-class MembershipChart(TimeChart):
+class MembershipChart(TimeChart, PlotChart):
     """A MembershipChart has a row for each slot of the support set, and a bar for each stay.
 
     It scrolls with the latest steps, unless it is zoomed or set to the whole run. A click follows
-    an example.
+    an example. On the page it is painted, with figures in place of axes. Exported, it has axes.
     """
 
     def __init__(self, state: AppState) -> None:
@@ -40,9 +41,9 @@ class MembershipChart(TimeChart):
         self._colour_index = 0
         self._image: QImage | None = None
         self._slots = 1
+        self._steps_dragged = 0.0  # the fraction of a step that a drag has yet to move
         self._stands_alone = False
         self._frames_kept = 0
-        self.show_axis("left", False)
         self.restyle()
 
     @property
@@ -83,30 +84,30 @@ class MembershipChart(TimeChart):
         if keeps_figures:
             self.redraw()
         else:
-            self.update()
+            self.redraw_all()
 
     def lay_out(self) -> None:
         self._image = None
-        if not self._stands_alone:  # On the page, figures take the place of the axes.
+        if not self._stands_alone:
             self.spans = (self.steps_shown, (0, self._slots))
             return
-        label_room = self._slots * theme.px(6) / self.area.height()
-        self.set_time_spans((-label_room, self._slots + label_room))
-        if self.shows_weights or self.lane is None:
-            self.set_ticks("bottom", [])
-            self.set_ticks("left", [])
-        else:
-            ends = sorted({1, self._slots})
-            self.set_ticks("left", [(slot - 0.5, count_text(slot)) for slot in ends])
+        self.axis("bottom").set_labels(counts=True)
+        self.axis("left").set_labels(names={slot - 0.5: f"{slot:,}" for slot in (1, self._slots)})
+        self.set_spans(self.steps_shown, (0, self._slots))
 
     def stand_alone(self) -> None:
-        self._stands_alone = True
-        self.show_axis("left", True)
+        if self.lane and not self.shows_weights:
+            self._stands_alone = True
+            self.show_axes("left", "bottom")
 
-    def paint_axes(self, painter: QPainter) -> None:
-        if self._stands_alone:
-            super().paint_axes(painter)
-        elif self.lane and self.lane.membership:
+    def area_box(self) -> QRect:
+        box = super().area_box()
+        return box if self._stands_alone else box.adjusted(0, 0, 0, -caption_height())
+
+    def paint(self, painter: QPainter, part: QRect) -> None:
+        super().paint(painter, part)
+        reaches_figures = part.bottom() > self.origin.y() + self.area.height()
+        if reaches_figures and self.lane and self.lane.membership and not self._stands_alone:
             self._paint_figures(painter)
 
     def paint_under(self, painter: QPainter) -> None:
@@ -142,10 +143,18 @@ class MembershipChart(TimeChart):
         self.state.selection.follow(self._example_at(pixel))
 
     def wheel_turned(self, pixel: QPointF, factor: float) -> None:
-        super().wheel_turned(pixel, factor)
         view = self.state.view
+        start, _ = self.steps_shown
+        view.zoom_time(self.steps_shown, max(start, self.step_at(pixel)), factor, self.axis_end)
         if factor > 1 and view.recent_steps:  # Zoomed all the way out, it must not jump back in.
             view.change(whole_membership=True)
+
+    def dragged(self, shift: QPointF) -> None:
+        start, stop = self.steps_shown
+        self._steps_dragged -= shift.x() * (stop - start) / self.area.width()
+        if steps := round(self._steps_dragged):
+            self._steps_dragged -= steps
+            self.state.view.show_steps(start + steps, stop - start, self.axis_end)
 
     def _may_keep_figures(self, frame: Frame) -> bool:
         """Return whether the figures below the chart may stay, as in most frames of fast play.
@@ -174,25 +183,25 @@ class MembershipChart(TimeChart):
         """Say how high the chart reaches for a lane without a budget, which has its own scale."""
         if self.lane and self.lane.budget is None and not self._stands_alone:
             words = f"↑ {self._slots:,} slots"
-            width = painting.text_width(words, TICK_SIZE) + 2
-            box = QRectF(0, 0, width, painting.line_height(TICK_SIZE))
+            width = painting.text_width(words, SMALL_TYPE) + 2
+            box = QRectF(0, 0, width, painting.line_height(SMALL_TYPE))
             painter.fillRect(box, faded(self.colours.surface, 0.85))
-            painting.text(painter, box, words, self.colours.muted, size=TICK_SIZE)
+            painting.text(painter, box, words, self.colours.muted, size=SMALL_TYPE)
 
     def _paint_figures(self, painter: QPainter) -> None:
         """Paint the typical age below the chart and, if they fit beside it, the axis's ends."""
-        box = QRectF(0, self.area.height(), self.area.width(), bottom_axis_height())
+        box = QRectF(0, self.height() - caption_height(), self.area.width(), caption_height())
         colour = self.colours.lane(self._colour_index)
         centred = painting.Align.AlignHCenter
         painting.text(painter, box, self.age_text, colour, centred, _AGE_SIZE, bold=True)
         start, stop = self.steps_shown
         # The room is judged by the largest figures of this axis, so that the ends do not flicker.
         widest_age = painting.text_width(f"typical age {self.axis_end:,}", _AGE_SIZE, bold=True)
-        widest_end = painting.text_width(f"step {max(stop, self.axis_end):,} ", TICK_SIZE)
+        widest_end = painting.text_width(f"step {max(stop, self.axis_end):,} ", SMALL_TYPE)
         if widest_age + 2 * widest_end < box.width():
             muted = self.colours.muted
-            painting.text(painter, box, f"step {start:,}", muted, size=TICK_SIZE)
-            painting.text(painter, box, f"{stop:,}", muted, painting.Align.AlignRight, TICK_SIZE)
+            painting.text(painter, box, f"step {start:,}", muted, size=SMALL_TYPE)
+            painting.text(painter, box, f"{stop:,}", muted, painting.Align.AlignRight, SMALL_TYPE)
 
     def _paint_weights(self, painter: QPainter, image: QImage) -> None:
         words = "No examples stored. Its weights, by class:"
@@ -280,7 +289,9 @@ CHART = ChartSpec(
     make=MembershipChart,
     caption=_caption,
     height=20,
-    least_height=lambda: _LEAST_HEIGHT + bottom_axis_height(),
+    least_height=lambda: _LEAST_HEIGHT + caption_height(),
+    has_content=lambda lane: lane.stores or not lane.is_black_box,
+    nothing_to_show="these learners do not tell what they store",
     make_tools=_make_chips,
     needs=frozenset({"membership"}),
     exported_height=145,

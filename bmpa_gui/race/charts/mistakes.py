@@ -11,15 +11,15 @@ from bmpa.pictures.frames import Curve, Frame
 from bmpa.pictures.score_curves import is_score, recalled_class
 from bmpa.run.experiment import Lane
 from bmpa.types import Floats, Ints
-from bmpa_gui.charts.chart import Span, Ticks, round_ticks
+from bmpa_gui.charts.chart import Span
 from bmpa_gui.charts.chart_page import PictureSpec
 from bmpa_gui.charts.chart_registry import ChartSpec
+from bmpa_gui.charts.plot_axis import plain_number
 from bmpa_gui.race.curve_chart import (
     CurveChart,
     NamedCurve,
     describe_curves,
     least_height,
-    previous_lanes,
     previous_remarks,
     rounded_up,
 )
@@ -47,7 +47,6 @@ class MistakeChart(CurveChart):
 
     def __init__(self, state: AppState) -> None:
         super().__init__("Mistake rate of every lane", state)
-        self.restyle()
 
     @property
     def _metric(self) -> str:
@@ -59,6 +58,7 @@ class MistakeChart(CurveChart):
 
     def make_series(self, frame: Frame) -> list[NamedCurve]:
         colours, stream = self.colours, frame.stream
+        self.axis("left").set_labels(plain_number if self._metric == "kappa" else _percent_text)
         found = []
         baselines = [("majority", _MAJORITY, stream.majority_mistakes)]
         if self.state.view.options.no_change:
@@ -74,10 +74,10 @@ class MistakeChart(CurveChart):
             curve = self._curve(frame.reference.frame.rates, mistakes)
             title = lane_title(Lane(REFERENCE_LEARNER))
             found.append(NamedCurve("reference", title, colours.text, curve, "", mistakes))
-        for settings, colour_index, previous in previous_lanes(frame, self.state):
+        for settings, colour_index, previous in self.state.previous_curves.changed_lanes():
             curve = self.shown_part(previous.rates.get(self._metric, _NO_CURVE))
             found.append(NamedCurve("previous", settings, colours.lane(colour_index), curve))
-        for title, colour, symbol, lane in self.racing_lanes(frame):
+        for _, title, colour, symbol, lane in self.racing_lanes(frame):
             curve = self._curve(lane.rates, lane.trace.mistakes)
             found.append(NamedCurve("lane", title, colour, curve, symbol, lane.trace.mistakes))
         return found
@@ -94,12 +94,6 @@ class MistakeChart(CurveChart):
         if exactly or top > old_top or top <= _SHRINK_AT * old_top:
             return 0.0, top
         return self.y_range
-
-    def y_ticks(self, most: int) -> Ticks:
-        ticks = round_ticks(*self.y_range, most)
-        if self._metric == "kappa":
-            return [(tick, f"{tick:z.2g}".replace("-", "−")) for tick in ticks]
-        return [(tick, f"{100 * tick:.3g} %") for tick in ticks]
 
     def figure(self, value: float) -> str:
         return metric_text(self._metric, value)
@@ -184,6 +178,10 @@ class MistakeChart(CurveChart):
         return lines
 
 
+def _percent_text(rate: float) -> str:
+    return f"{100 * rate:.3g} %"
+
+
 def _settled(curve: Curve, last_step: int) -> Floats:
     """Return a curve's values after the first tenth of the steps, in which it swings wildly."""
     start = min(curve.steps[-1], last_step / 10)
@@ -200,7 +198,11 @@ def _caption(frame: Frame, state: AppState) -> tuple[str, str]:
         case "holdout":
             held_out = frame.stream.fixed_held_out
             title = "Held-out error"
-            remark = f"on {len(held_out[1]) if held_out else 0:,} examples that are never learned"
+            count = len(held_out[1]) if held_out else 0
+            if frame.stream.holds_out_last_rows:
+                remark = f"on the last {count:,} rows, which are never learned"
+            else:
+                remark = f"on {count:,} examples that are never learned"
         case "kappa":
             title = SCORES["kappa"]
             remark = "so far; 1 is perfect, 0 is chance"
@@ -213,7 +215,10 @@ def _caption(frame: Frame, state: AppState) -> tuple[str, str]:
         case _:
             title = "Mistake rate"
             remark = "so far"
-    return title, "; ".join([remark, *previous_remarks(frame, state)])
+    remarks = [remark]
+    if options.metric != "holdout" and frame.stream.seen_before(frame.step):
+        remarks.append("counts examples seen before")
+    return title, "; ".join(remarks + previous_remarks(state.previous_curves.changed_lanes()))
 
 
 def _describe_picture(chart: MistakeChart, default: PictureSpec) -> PictureSpec:

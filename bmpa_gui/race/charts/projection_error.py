@@ -1,44 +1,47 @@
 """This chart shows how far its removals have moved each lane's model, in all and one by one."""
 
 import math
+from collections import Counter
+from collections.abc import Hashable
 
 import numpy as np
 from PySide6.QtGui import QPainter
 
-from bmpa.learners.registry import LEARNERS
 from bmpa.pictures.frames import Curve, Frame, LaneFrame
-from bmpa.types import Floats
-from bmpa_gui.charts.chart import Span, Ticks, count_text, round_ticks
+from bmpa.run.error_scale import error_scale
+from bmpa_gui.charts.chart import Span, count_text
 from bmpa_gui.charts.chart_page import PictureSpec
 from bmpa_gui.charts.chart_registry import ChartSpec
+from bmpa_gui.charts.dot_layer import ColouredDots, DotLayer
+from bmpa_gui.charts.plot_axis import plain_number
 from bmpa_gui.race.curve_chart import (
     CurveChart,
     NamedCurve,
     describe_curves,
     least_height,
-    previous_lanes,
     previous_remarks,
     rounded_up,
 )
 from bmpa_gui.race.option_chips import OptionChips
 from bmpa_gui.state.app_state import AppState
-from bmpa_gui.widgets import painting
+from bmpa_gui.state.previous_curves import PreviousLane
 from bmpa_gui.widgets.theme import faded, theme
 
 _TITLE = "Projection error"
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _LOOK_BACK = 5_000  # steps before the cursor in which to look for the latest removal
 _FEW_STEPS = 300  # On a time axis up to this long the dots are larger.
 _HIGH_CHART = 350  # They are also larger in a chart of more pixels than this.
 _MOST_DECADES = 12
-_DOT_OPACITY = 0.55
+_GROWTH = 1.4
+_DOT_OPACITY = 0.8
 
 
 class ProjectionErrorChart(CurveChart):
     """The ProjectionErrorChart has a line for each lane's running total.
 
     Zoomed in, the totals count from the first step shown. With the view option `each_removal`,
-    the axis is logarithmic and each removal is a dot.
+    the axis is logarithmic and each removal is a dot. Only lanes whose errors have one scale are
+    drawn, and a note names the others.
     """
 
     widest_figure = "00,000"
@@ -46,16 +49,18 @@ class ProjectionErrorChart(CurveChart):
     def __init__(self, state: AppState) -> None:
         super().__init__(_TITLE, state)
         self.removals: list[tuple[str, Curve]] = []  # each lane's colour and single errors
-        self._is_logarithmic = False
         self._lanes: list[LaneFrame] = []
-        self._axis_was_logarithmic = False
-        self.restyle()
+        self._dots = DotLayer()
+        self.axis("left").set_labels(self._tick_text)
+
+    @property
+    def _is_logarithmic(self) -> bool:
+        return self.state.view.options.each_removal
 
     def make_series(self, frame: Frame) -> list[NamedCurve]:
-        self._is_logarithmic = self.state.view.options.each_removal
         start, stop = self.steps_shown
         found = []
-        for settings, colour_index, previous in previous_lanes(frame, self.state):
+        for settings, colour_index, previous in _comparable_previous(frame, self.state):
             colour = self.colours.lane(colour_index)
             steps, values = self.shown_part(previous.total_error)
             if start and len(values):
@@ -63,9 +68,14 @@ class ProjectionErrorChart(CurveChart):
             found.append(NamedCurve("previous", settings, colour, Curve(steps, values)))
         self.removals = []
         self._lanes = []
-        for title, colour, symbol, lane in self.racing_lanes(frame):
-            if lane.is_black_box:
-                continue  # Its error is unknown, which is not the same as zero.
+        shown_scale = _shown_scale(frame, self.state)
+        others = [index for index, scale in _scales(frame).items() if scale != shown_scale]
+        left_out = ", ".join(self.state.document.lane_titles[index] for index in others)
+        self.note = f"Not drawn, as on another scale: {left_out}" if others else ""
+        for index, title, colour, symbol, lane in self.racing_lanes(frame):
+            # A black box's error is unknown, which is not the same as zero.
+            if lane.is_black_box or index in others:
+                continue
             totals = lane.trace.total_error
             curve = lane.total_error
             if self.is_zoomed:
@@ -81,13 +91,20 @@ class ProjectionErrorChart(CurveChart):
         return found
 
     def fitted_range(self, exactly: bool) -> Span:
-        exactly = exactly or self._is_logarithmic != self._axis_was_logarithmic
-        self._axis_was_logarithmic = self._is_logarithmic
+        if self._is_logarithmic != self.axis("left").logMode:
+            self.axis("left").setLogMode(self._is_logarithmic)
+            exactly = True
         largest = max((series.curve.values[-1] for series in self.series), default=0.0)
         largest = largest if 0 < largest < math.inf else 1.0
+        _, old_top = self.y_range
+        if exactly:
+            top = rounded_up(largest)
+        else:  # In play the axis grows in rare jumps, since each one repaints the whole plot.
+            top = 10**old_top if self._is_logarithmic else old_top
+            top = top if largest <= top <= _GROWTH**2 * largest else rounded_up(_GROWTH * largest)
         if not self._is_logarithmic:
-            return 0.0, rounded_up(largest)
-        high = math.log10(rounded_up(largest))
+            return 0.0, top
+        high = math.log10(top)
         low = math.floor(high) - 2
         for _, (_, errors) in self.removals:
             if len(errors):
@@ -98,28 +115,18 @@ class ProjectionErrorChart(CurveChart):
             low = min(low, int(self.y_range[0]))
         return max(low, math.floor(high) - _MOST_DECADES), high
 
-    def y_ticks(self, most: int) -> Ticks:
-        low, high = self.y_range
-        if not self._is_logarithmic:
-            ticks = round_ticks(low, high, most)
-            return [
-                (tick, count_text(tick, high) if high >= 10 else f"{tick:.3g}") for tick in ticks
-            ]
-        gap = math.ceil((high - low) / (most + 1))
-        exponents = range(math.ceil(low / gap) * gap, math.floor(high) + 1, gap)
-        return [(exponent, _power_of_ten(exponent)) for exponent in exponents]
+    def _tick_text(self, value: float) -> str:
+        if self.axis("left").logMode:
+            is_short = 0.01 <= value <= 100
+            power: str = self.axis("left").logTickStrings([math.log10(value)], 1.0, 1.0)[0]
+            return plain_number(value) if is_short else power
+        _, high = self.y_range
+        return count_text(value, high) if high >= 100 else f"{value:.3g}"
 
     def figure(self, value: float) -> str:
         if value >= 100_000:
             return count_text(value)
         return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-
-    def heights(self, values: Floats) -> Floats:
-        if not self._is_logarithmic:
-            return values
-        low, _ = self.y_range
-        exponents: Floats = np.log10(np.maximum(values, 10.0**low))
-        return exponents
 
     def only_grows(self) -> bool:
         return not self._is_logarithmic
@@ -150,16 +157,22 @@ class ProjectionErrorChart(CurveChart):
             lines.append((series.colour, f"{words}  {series.title}"))
         return lines
 
-    def paint_curves(self, painter: QPainter) -> None:
-        start, stop = self.steps_shown
-        has_room = stop - start <= _FEW_STEPS or self.area.height() > theme.px(_HIGH_CHART)
-        size = theme.px(4 if has_room else 2)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    def paint_under(self, painter: QPainter) -> None:
+        if self.removals:
+            start, stop = self.steps_shown
+            has_room = stop - start <= _FEW_STEPS or self.area.height() > theme.px(_HIGH_CHART)
+            size = theme.px(4 if has_room else 2)
+            area = self.area.size()
+            self._dots.paint(painter, area, size, self.removals, self.spans, self._removal_dots)
+
+    def _removal_dots(self) -> ColouredDots:
+        """Return the dots. Those that are too small for the axis lie along its bottom."""
+        bottom, _ = self.y_range
+        groups = []
         for colour, (steps, errors) in self.removals:
-            pixels = self.to_pixels(steps, self.heights(errors))
-            painting.dots(painter, pixels, faded(colour, _DOT_OPACITY), size)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        super().paint_curves(painter)
+            heights = np.maximum(self.axis("left").places(errors), bottom)
+            groups.append((faded(colour, _DOT_OPACITY), self.to_pixels(steps, heights)))
+        return groups
 
 
 def _latest_removal(lane: LaneFrame, step: int) -> str:
@@ -169,12 +182,6 @@ def _latest_removal(lane: LaneFrame, step: int) -> str:
         return "none"
     last = int(removals[-1])
     return f"{lane.trace.record.error[last]:.3g} at {last + 1:,}"
-
-
-def _power_of_ten(exponent: int) -> str:
-    if -2 <= exponent <= 2:
-        return f"{10.0**exponent:g}"
-    return "10" + str(exponent).translate(_SUPERSCRIPTS)
 
 
 def _make_chips(state: AppState) -> OptionChips:
@@ -193,21 +200,41 @@ def _caption(frame: Frame, state: AppState) -> tuple[str, str]:
     options = state.view.options
     start, _ = options.time_range or (0, 0)
     since = f" since step {start:,}" if start else ""
-    remarks = previous_remarks(frame, state)
+    remarks = previous_remarks(_comparable_previous(frame, state))
     if options.each_removal:
         remarks = [f"dots: removals, line: total{since}", *remarks, "log scale"]
     elif start:
         remarks = [f"total{since}", *remarks]
     else:
         remarks = [*remarks, "what forgetting has cost so far"]
-    return _TITLE, "; ".join([*_scale_remarks(frame), *remarks])
+    return _TITLE, "; ".join(remarks)
 
 
-def _scale_remarks(frame: Frame) -> list[str]:
-    """Return a warning if some lanes' errors cannot be compared with the others'."""
-    specs = [LEARNERS[lane.learner] for lane in frame.experiment.lanes if lane.learner in LEARNERS]
-    titles = [spec.title for spec in specs if spec.logits]
-    return [f"{titles[0]} has its own scale"] if 0 < len(titles) < len(specs) else []
+def _scales(frame: Frame) -> dict[int, Hashable]:
+    """Return the scale of each lane that can have a projection error, by the lane's index."""
+    scales = {}
+    for index, (lane, state) in enumerate(zip(frame.experiment.lanes, frame.lanes, strict=True)):
+        if state.frame and state.frame.budget is not None and not state.frame.is_black_box:
+            scales[index] = error_scale(lane.learner, state.frame.params)
+    return scales
+
+
+def _shown_scale(frame: Frame, state: AppState) -> Hashable:
+    """Return the scale that most lanes share. Of equals, that of the lane in focus wins."""
+    scales = _scales(frame)
+    counts = Counter(scales.values())
+    focused = scales.get(state.selection.focus)
+    return max(counts, key=lambda scale: (counts[scale], scale == focused), default=None)
+
+
+def _comparable_previous(frame: Frame, state: AppState) -> list[PreviousLane]:
+    """Return the curves from before a change of settings that has left their scale as it was."""
+    shown = _shown_scale(frame, state)
+    return [
+        previous
+        for previous in state.previous_curves.changed_lanes()
+        if error_scale(previous.curves.lane.learner, previous.curves.params) == shown
+    ]
 
 
 def _describe_picture(chart: ProjectionErrorChart, default: PictureSpec) -> PictureSpec:

@@ -13,6 +13,7 @@ from bmpa.pictures.frames import LaneFrame, ModelImage
 from bmpa.pictures.model_image import region_box
 from bmpa.playback.removal_preview import PreviewQuestion, RemovalPreview
 from bmpa_gui.charts import bump_painting
+from bmpa_gui.charts.dot_layer import paint_squares
 from bmpa_gui.charts.hatching import paint_hatching
 from bmpa_gui.charts.lane_chart import LaneChartData
 from bmpa_gui.race.charts import model
@@ -160,7 +161,7 @@ class PlayableModelChart(model.RaceModelChart):
         for label, _, places in self.dots:
             if label != UNSEEN:
                 colour = faded(class_colour(label), 0.8)
-                painting.dots(painter, self._dot_pixels(label, places), colour, theme.px(6))
+                paint_squares(painter, [(colour, self._dot_pixels(label, places))], theme.px(6))
 
     def _mark_unstored_example(self, painter: QPainter) -> None:
         if not self._turn:  # The newcomer has arrived since.

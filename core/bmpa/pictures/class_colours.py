@@ -31,7 +31,7 @@ def _generated_colour(index: int) -> str:
 
 
 CLASS_COLOURS = _CHOSEN_COLOURS + [_generated_colour(index) for index in range(20)]
-CLASS_SYMBOLS = ("o", "s", "t1", "d", "p", "t")  # by pyqtgraph's names
+CLASS_SYMBOLS = ("o", "s", "t1", "d", "p", "t")  # a circle, and the keys of CLASS_MARKERS
 
 
 def _pixel_table() -> Ints:

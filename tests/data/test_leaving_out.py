@@ -92,6 +92,11 @@ def test_texts_that_resemble_dates_stay(read, texts):
     assert read(table(texts * (ROWS // 2))).x.shape[1] == 4
 
 
+def test_classes_that_take_turns_in_a_few_rows_are_no_counter(read):
+    dataset = read("".join(f"{MEASURES[0, i]},{MEASURES[1, i]},{i % 4}\n" for i in range(8)))
+    assert dataset.classes == ("0", "1", "2", "3")
+
+
 def test_a_date_is_not_guessed_to_be_the_label(read):
     rows = [f"2025/01/{13 + i // 15},{MEASURES[0, i]},{MEASURES[1, i]},{i % 3}" for i in STEPS]
     dataset = read("\n".join(["Day,co2,lux,people", *rows]))

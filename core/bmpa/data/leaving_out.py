@@ -88,7 +88,7 @@ def _is_position(column: Column, labels: Floats | None) -> bool:
     is_even = np.mean(np.abs(steps - usual) <= abs(usual) / 4) >= 0.75
     if not (is_even or _TIME_NAME.search(column.name)):
         return False
-    if len(rows) < 2 * FEW_VALUES and (abs(usual) != 1 or (values % 1).any()):
+    if len(rows) < 2 * FEW_VALUES and (back or abs(usual) != 1 or (values % 1).any()):
         return False  # in a few rows, only plain counting is telling
     # A cycle such as the hour of the day is a feature, unless it starts again with each class.
     restarts = steps * usual < 0

@@ -178,3 +178,9 @@ def test_a_model_of_a_users_rule_predicts_piped_rows_without_the_rule_or_the_com
 def test_a_model_that_cannot_be_saved_is_refused_before_the_run(bmpa, flags, message):
     lines, error = bmpa(f"run moons {flags}", status=1)
     assert lines == [] and message in error and not Path("m.json").exists()
+
+
+@pytest.mark.parametrize(("learner", "holds_rows"), [("bmpa-p", True), ("fogd", False)])
+def test_saving_a_model_says_if_its_points_are_rows_of_the_data(bmpa, learner, holds_rows):
+    _, messages = bmpa(f"run vehicle --limit 50 --learner {learner} --save-model model.json")
+    assert ("points are rows of the data" in messages) == holds_rows

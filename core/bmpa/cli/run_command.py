@@ -25,7 +25,7 @@ from bmpa.run.experiment import FIELDS, SHARED_PARAMS, Experiment, Lane, input_f
 from bmpa.run.notes import changed_data_note, stream_notes
 from bmpa.run.results import Summary, finish_lane, finish_lane_with_model
 from bmpa.run.stream import Stream, open_stream
-from bmpa.run.trained_model import TrainedModel
+from bmpa.run.trained_model import HOLDS_ROWS, TrainedModel
 from bmpa.study.trials import scored_after
 from bmpa.units import byte_size, duration, percent, since
 
@@ -80,6 +80,8 @@ def run(args: argparse.Namespace) -> None:
                 write(draft, [each.trace for each in finished])
     if model := finished[0].model:
         model.save(args.save_model)
+        if model.holds_rows:
+            print(f"note: {HOLDS_ROWS}", file=sys.stderr)
     print(report)
 
 

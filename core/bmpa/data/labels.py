@@ -193,5 +193,6 @@ def _why_not_classes(table: FileTable, column: Column) -> str:
     remedy = f"; choose another, such as {listed(others, FEW_VALUES)} (--label)" if others else ""
     if _class_count(column, chosen=True):
         remedy += "; if its numbers do stand for classes, choose it yourself (--label)"
+    remedy = remedy or "; if the labels are in another file, name that (--label)"
     example = f"row {table.lines[row]} holds {quoted(column.cell(row))}"
     return f"the label column {quoted(column.name)} {problem}: {example}{remedy}"

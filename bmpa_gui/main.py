@@ -50,14 +50,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ["PYQTGRAPH_QT_LIB"] = "PySide6"
     prepare_standard_streams()
     args = parse(arguments)
+
+    def report(problem: str) -> None:
+        if args.from_python:
+            print(*problem.splitlines(), flush=True)
+        print("bmpa-gui:", *problem.splitlines(), file=sys.stderr, flush=True)
+
     try:
         from bmpa.adapters.show import READY
-        from bmpa.learners.precompiling import compile_opening_learners
-        from bmpa_gui.app.preflight import check_qt
+        from bmpa.playback.precompiling import compile_opening_learners
+        from bmpa_gui.app.preflight import check_qt, start_qt
 
         if not args.learner:
             compile_opening_learners()  # On a first launch, this goes on while Qt loads.
         check_qt()
+        start_qt(report)
         if args.from_python:
             args.pickled_request = sys.stdin.buffer.read()
             print(READY, flush=True)
@@ -66,9 +73,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         status = run_application(args)
     except BmpaError as error:
-        if args.from_python:
-            print(*str(error).splitlines(), flush=True)
-        print("bmpa-gui:", *str(error).splitlines(), file=sys.stderr)
+        report(str(error))
         return 1
     _end_process(status)
 

@@ -1,4 +1,4 @@
-"""This file tells PyInstaller what goes into the bundle. build.py runs it."""
+"""What PyInstaller puts into the bundle. build.py runs this file."""
 
 import sys
 from importlib import metadata, resources

@@ -18,7 +18,7 @@ _SHORT_RUN = ("spirals", "--learner", "bmpa-p", "--budget", "20", "--length", "3
 
 
 class BundleCheck:
-    """A BundleCheck starts a bundle's programs in a scratch folder, with an empty cache."""
+    """Starts of a bundle's programs in a scratch folder, with an empty cache."""
 
     def __init__(self, bundle: Path, scratch: Path) -> None:
         self._command = bundle / "bmpa"
@@ -47,7 +47,7 @@ class BundleCheck:
             self._start(self._command, "run", name, "--learner", "bmpa-p")
 
     def check_study(self) -> None:
-        """Run a study with a plugin, which takes both other kinds of child process."""
+        """Run a study with a plugin, which takes a child process."""
         outputs = ("--store", "store", "--out", "runs.csv", "--figures", "figures")
         plugin = ("--plugin", example_plugin())
         self._start(self._command, "study", *_SHORT_RUN, *plugin, "--repeats", "2", *outputs)

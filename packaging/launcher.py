@@ -1,10 +1,9 @@
-"""This script is the program of both executables in the bundle: the window's and `bmpa`.
+"""The program of both executables in the bundle: the window's and `bmpa`.
 
-The app, loky and multiprocessing start their child processes with `sys.executable`, which in a
-bundle is one of those executables. So this script also stands in for `python -c` and `python -m`.
+The app starts its child processes with `sys.executable`, which in a bundle is one of those
+executables. So this script also stands in for `python -c` and `python -m`.
 """
 
-import os
 import re
 import runpy
 import sys
@@ -16,11 +15,6 @@ _INTERPRETER_FLAG = re.compile("-[A-Za-z]")
 def main() -> int:
     """Run what the command line asks for, and return the exit status."""
     arguments = sys.argv[1:]
-    if arguments[:1] == ["--multiprocessing-fork"]:  # a worker of loky's on Windows
-        from loky.backend.popen_loky_win32 import main as run_worker
-
-        run_worker(pipe_handle=int(arguments[1]), parent_pid=os.getppid())
-        return 0
     if arguments and _INTERPRETER_FLAG.match(arguments[0]):
         for position, flag in enumerate(arguments[:-1]):
             if flag in ("-c", "-m"):

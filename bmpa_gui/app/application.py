@@ -6,13 +6,14 @@ import itertools
 import signal
 import sys
 from types import TracebackType
+from typing import cast
 
 from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from bmpa.cli.pipes import replace_pipes
 from bmpa.errors import error_message
-from bmpa.learners.precompiling import compile_other_learners
+from bmpa.playback.precompiling import compile_other_learners
 from bmpa_gui.app.main_window import MainWindow
 from bmpa_gui.app.override_guard import guard_overrides
 from bmpa_gui.app.startup import StartupActions, what_to_open
@@ -39,7 +40,7 @@ def run_application(args: argparse.Namespace) -> int:
 
 def _run_window(args: argparse.Namespace, piped: DataCopies) -> int:
     opening = what_to_open(args)
-    app = QApplication(sys.argv[:1])
+    app = cast(QApplication, QApplication.instance())
     app.setApplicationName("BMPA Studio")
     window = MainWindow(_user_settings())
     theme.apply(args.theme)

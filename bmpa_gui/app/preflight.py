@@ -1,9 +1,10 @@
-"""This module finds out, before Qt would abort the process, whether it can open a window."""
+"""Start Qt, or say why it cannot open a window."""
 
 import ctypes
 import os
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 from bmpa.errors import BmpaError
@@ -16,38 +17,57 @@ _WITHOUT_DISPLAY = "`bmpa run` needs none, and nor does QT_QPA_PLATFORM=offscree
 
 
 def check_qt() -> None:
-    """Raise a BmpaError that names the cause if Qt lacks a library or a display."""
+    """Raise a BmpaError that names the cause if Qt cannot be imported."""
     try:
         from PySide6 import QtCore, QtWidgets  # noqa: F401
     except ImportError as error:
         raise BmpaError(_missing(str(error))) from None
-    if sys.platform in ("win32", "darwin"):
-        return
-    platform = os.environ.get("QT_QPA_PLATFORM", "")
-    if platform not in ("", "xcb") or (not platform and os.environ.get("WAYLAND_DISPLAY")):
-        return
-    if not os.environ.get("DISPLAY"):
-        raise BmpaError(
-            f"there is no display: start it from a desktop, or by `ssh -X`; {_WITHOUT_DISPLAY}"
-        )
-    plugins = QtCore.QLibraryInfo.path(QtCore.QLibraryInfo.LibraryPath.PluginsPath)
-    plugin = Path(plugins, "platforms", "libqxcb.so")
+
+
+def start_qt(report: Callable[[str], object]) -> None:
+    """Make the QApplication. If Qt gives up, `report` the cause and exit with the status 1.
+
+    Qt raises nothing then, but aborts the process as soon as its message handler returns.
+    """
+    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    from PySide6.QtWidgets import QApplication
+
+    messages: list[str] = []
+
+    def on_message(kind: QtMsgType, context: object, text: str) -> None:
+        messages.append(text)
+        if kind == QtMsgType.QtFatalMsg:
+            report(_why_no_window(messages[0]))
+            os._exit(1)
+
+    qInstallMessageHandler(on_message)
+    QApplication(sys.argv[:1])
+    qInstallMessageHandler(None)
+    for text in messages:
+        print(text, file=sys.stderr)
+
+
+def _why_no_window(qt_message: str) -> str:
+    from PySide6.QtCore import QLibraryInfo
+
+    variables = {"xcb": "DISPLAY", "wayland": "WAYLAND_DISPLAY"}
+    asked = os.environ.get("QT_QPA_PLATFORM", "")
+    tried = [platform for platform in variables if not asked or platform in asked]
+    if sys.platform in ("win32", "darwin") or not tried:
+        return f"Qt cannot start: {qt_message}"
+    displays = {platform: os.environ.get(variables[platform]) for platform in tried}
+    displays = {platform: display for platform, display in displays.items() if display}
+    if not displays:
+        return f"there is no display: start it from a desktop, or by `ssh -X`; {_WITHOUT_DISPLAY}"
+    plugins = Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath), "platforms")
     try:
-        if plugin.exists():
-            ctypes.CDLL(str(plugin))
-        connected = _x_server_answers()
+        for platform in displays:
+            for plugin in plugins.glob(f"libq{platform}.so"):
+                ctypes.CDLL(str(plugin))  # Qt's own message does not name a missing library.
     except OSError as error:
-        raise BmpaError(_missing(str(error))) from None
-    if not connected:
-        raise BmpaError(f"the display {os.environ['DISPLAY']} does not answer; {_WITHOUT_DISPLAY}")
-
-
-def _x_server_answers() -> bool:
-    xcb = ctypes.CDLL("libxcb.so.1")
-    xcb.xcb_connect.restype = ctypes.c_void_p
-    # The connection is left open, because a server whose last client leaves
-    # may reset just as Qt connects.
-    return not xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None)))
+        return _missing(str(error))
+    names = " or ".join(map(str, displays.values()))
+    return f"the display {names} does not answer; {_WITHOUT_DISPLAY}"
 
 
 def _missing(error: str) -> str:

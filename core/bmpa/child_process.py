@@ -1,10 +1,11 @@
-"""This module runs a function or a module of this program in a new process."""
+"""Run a function or a module of this program in a new process."""
 
 import os
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import IO
 
 
 def start_child(
@@ -30,6 +31,17 @@ def start_module(module: str, *arguments: str) -> subprocess.Popen[bytes]:
     """Start `python -m module` as `start_child` would, with pipes for its input and its output."""
     pipe = subprocess.PIPE
     return _start_python(["-m", module, *arguments], pipe, pipe, subprocess.DEVNULL)
+
+
+def take_over_standard_input() -> IO[bytes]:
+    """In a child, return the pipe from the parent, and leave the standard input empty.
+
+    A thread may then wait on that pipe. On Windows, a wait on the standard input itself would hold
+    up any library that looks at it while it loads, as SciPy's OpenBLAS does.
+    """
+    pipe = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    return pipe
 
 
 def _start_python(

@@ -5,6 +5,7 @@ import sys
 import pytest
 from PySide6.QtGui import QImage
 
+from bmpa import BmpaError, Experiment, show
 from bmpa_gui.app.preflight import _missing
 
 
@@ -53,6 +54,20 @@ def test_piped_data_that_does_not_open_is_deleted(tmp_path, flags):
 def test_a_missing_display_is_named(tmp_path):
     done = bmpa_gui(tmp_path, QT_QPA_PLATFORM="", DISPLAY="", WAYLAND_DISPLAY="")
     assert (done.returncode, "no display" in done.stderr) == (1, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has Wayland")
+@pytest.mark.parametrize(
+    ("platform", "cause"),
+    [("", "gone-0 does not answer|system library"), ("nonsense", "Qt cannot start.*nonsense")],
+)
+def test_show_says_why_where_qt_would_abort(tmp_path, monkeypatch, platform, cause):
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.setenv("QT_QPA_PLATFORM", platform)
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(tmp_path))
+    monkeypatch.setenv("WAYLAND_DISPLAY", "gone-0")
+    with pytest.raises(BmpaError, match=cause):
+        show(Experiment("spirals"))
 
 
 def test_a_missing_library_is_named_with_its_remedy():

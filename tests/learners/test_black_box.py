@@ -2,14 +2,16 @@
 
 import json
 import pickle
+import queue
 import random
 import sys
 from collections import Counter, defaultdict
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
-from river import ensemble, forest, linear_model, naive_bayes, neighbors, tree
+from river import compose, ensemble, forest, linear_model, naive_bayes, neighbors, tree
 
 from bmpa import (
     BmpaError,
@@ -175,7 +177,6 @@ def test_a_saved_file_can_name_only_rivers_own_classifiers(tmp_path, name):
     [
         (Lane(TREE, {"depth": 3}), "no parameter 'depth' .*max_depth"),
         (Lane(TREE, {"grace_period": "long"}), "grace_period must be a number"),
-        (Lane(TREE, {"splitter": object()}), "give the Lane the whole model"),
         (Lane("river:ensemble.BaggingClassifier"), "its parameter model needs a value"),
         (Lane("river:linear_model.LogisticRegression"), "only two classes .* has 3"),
     ],
@@ -183,6 +184,11 @@ def test_a_saved_file_can_name_only_rivers_own_classifiers(tmp_path, name):
 def test_a_river_lane_that_cannot_run_says_why(lane, message):
     with pytest.raises(BmpaError, match=message):
         run_of(lane)
+
+
+def test_a_keyword_cannot_be_an_object():
+    with pytest.raises(BmpaError, match="give the Lane the whole model"):
+        Lane(TREE, {"splitter": object()})
 
 
 def test_without_river_the_message_says_to_install_it(monkeypatch):
@@ -256,7 +262,8 @@ def test_the_membership_chart_follows_what_the_learner_says_it_stores(pruning):
     stored = []
     for _ in range(200):
         run.advance(1)
-        stored.append(sorted(run.learner._live.stored()))
+        with run.learner._state.reading() as model:
+            stored.append(sorted(model.stored()))
     occupants = DownsampledTrace(run.trace, 200, 8).membership(200).occupants
     assert [sorted(column[column >= 0]) for column in occupants.T] == stored
 
@@ -317,11 +324,12 @@ def test_a_studys_key_changes_with_the_state_and_with_any_of_the_users_code(
         return TrialPlanner().trial(Experiment(SPIRALS, [lane])).key
 
     def key_with_helper(text):
-        (tmp_path / "lane_helper.py").write_text(text, encoding="utf-8")
+        (tmp_path / "elsewhere" / "lane_helper.py").write_text(text, encoding="utf-8")
         monkeypatch.delitem(sys.modules, "lane_helper", raising=False)
-        return key(plugin("import lane_helper\n" + BLANK + " return lane_helper.ANSWER"))
+        return key(plugin("from lane_helper import ANSWER\n" + BLANK + " return ANSWER"))
 
-    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.syspath_prepend(tmp_path / "elsewhere")
     assert key_with_helper("ANSWER = 0") == key_with_helper("ANSWER = 0")
     assert key_with_helper("ANSWER = 0") != key_with_helper("ANSWER = 1 + 1")
     weak, strong = (linear_model.SoftmaxRegression(l2=l2) for l2 in (0, 1))
@@ -344,11 +352,11 @@ def test_a_learner_from_a_child_process_runs_no_code_when_it_is_unpickled(plugin
 
 
 def test_the_regions_are_found_by_asking_only_near_their_boundaries(monkeypatch):
-    asked = []
+    asked = queue.SimpleQueue()  # A run would get its own copy of a list.
 
     class Disc(Majority):
         def predict_one(self, x):
-            asked.append(x)
+            asked.put(x)
             return x[0] ** 2 + x[1] ** 2 < 0.5
 
     monkeypatch.setattr("bmpa.pictures.region_search._SECONDS_PER_CELL", np.inf)
@@ -356,7 +364,7 @@ def test_the_regions_are_found_by_asking_only_near_their_boundaries(monkeypatch)
     regions = predicted_regions(run_of(Disc).learner, Box(-1, -1, 2, 2), (264, 264))
     centres = (np.arange(264) + 0.5) / 132 - 1
     assert np.mean(regions != (centres**2 + centres[:, None] ** 2 < 0.5)) < 0.001
-    assert len(asked) < 264**2 / 8
+    assert asked.qsize() < 264**2 / 8
 
 
 def test_a_study_leaves_blank_what_a_black_box_does_not_tell():
@@ -374,3 +382,41 @@ def test_a_classifier_of_counts_says_which_scaling_it_needs(name):
         run_experiment(Experiment("vehicle", lanes, limit=40))
     [result] = run_experiment(Experiment("vehicle", lanes, limit=40, scale="none"))
     assert result.examples == 40
+
+
+def with_a_leak(model):
+    table = pd.DataFrame(np.random.RandomState(3).rand(300, 2), columns=["leak", "noise"])
+    [result] = run_experiment(Experiment((table, table["leak"].to_numpy() > 0.5), [model]))
+    return result
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        compose.Discard("leak"),
+        compose.Discard(0),
+        compose.Select("noise"),
+        compose.Renamer({"leak": "spoiler"}) | compose.Discard("spoiler"),
+        compose.FuncTransformer(lambda x: {key: x[key] for key in x if key != "leak"}),
+        compose.FuncTransformer(lambda x: {"noise": x[1]}),
+    ],
+    ids=["name", "number", "select", "renamed", "function", "function of numbers"],
+)
+def test_a_river_pipeline_loses_the_feature_that_it_leaves_out(step):
+    without = with_a_leak(step | naive_bayes.GaussianNB())
+    assert without.mistake_rate > 0.4
+    assert with_a_leak(naive_bayes.GaussianNB()).mistake_rate < 0.1
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        compose.Discard("lake") | naive_bayes.GaussianNB(),
+        compose.Select("noise", "lake") | naive_bayes.GaussianNB(),
+        tree.HoeffdingTreeClassifier(nominal_attributes=["lake"]),
+    ],
+    ids=["discard", "select", "nominal"],
+)
+def test_a_river_model_that_picks_a_feature_it_never_meets_is_refused(model):
+    with pytest.raises(BmpaError, match=r"picks the feature 'lake'.* has 'leak', 'noise'"):
+        with_a_leak(model)

@@ -6,7 +6,7 @@ import numpy as np
 import psutil
 import pytest
 
-from bmpa import DataSource, Experiment, Lane
+from bmpa import DataSource, Experiment, Lane, run_experiment
 from bmpa.errors import BmpaError, Cancelled
 from bmpa.learners.registry import LEARNERS, families, spec_of
 from bmpa.learners.user import plugin_process
@@ -47,6 +47,14 @@ def test_the_papers_rules_written_as_plugins_equal_the_built_in_ones(load, name,
         np.testing.assert_allclose(mine.learn(X[part], Y[part]), theirs.learn(X[part], Y[part]))
         np.testing.assert_allclose(mine.set_budget(budget), theirs.set_budget(budget))
         mine = pickle.loads(pickle.dumps(mine.copy()))
+
+
+def test_at_equal_memory_a_copy_of_rule_p_ties_with_it(load):
+    load(f"{HEAD}    return (weights**2).sum(axis=1) / np.linalg.inv(gram).diagonal()")
+    mine, theirs = run_experiment(Experiment("segment", ["mine", "bmpa-p"], memory="8kB"))
+    assert mine.params["budget"] == theirs.params["budget"] == 25
+    assert (mine.mistakes, mine.memory_bytes) == (theirs.mistakes, theirs.memory_bytes)
+    assert mine.over_memory_at is None
 
 
 def test_the_rule_sees_the_stored_examples_oldest_first_with_their_gram_matrix(load):
@@ -211,7 +219,7 @@ def test_the_child_dies_with_its_parent_and_does_not_run_the_main_program(tmp_pa
     program.parent.mkdir()
     program.write_text(
         "import sys\nprint('main', file=sys.stderr, flush=True)\n"
-        "from bmpa.learners import plugin, plugin_process\n"
+        "from bmpa.learners.user import plugin, plugin_process\n"
         "plugin_process.LOAD_SECONDS = 1000\nplugin.register_plugin('random.py')\n"
     )
     with subprocess.Popen(

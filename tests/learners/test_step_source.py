@@ -9,10 +9,9 @@ import pytest
 import bmpa
 from bmpa.explain import step_source as module
 from bmpa.explain.step_source import step_source
-from bmpa.learners.base import Learner
 from bmpa.learners.budget_learner import BudgetedPaLearner
 from bmpa.learners.registry import LEARNERS, spec_of
-from bmpa.learners.stages import Stage
+from bmpa.learners.stages import ShowsStages, Stage
 from bmpa.learners.user.plugin import load_plugin
 
 
@@ -21,7 +20,7 @@ def create(name, **params):
 
 
 def check_source(learner):
-    has_stages = type(learner).stages is not Learner.stages
+    has_stages = isinstance(learner, ShowsStages)
     source = step_source(learner, has_stages)
     file = Path(bmpa.__file__).parents[1] / source.file
     in_file = file.read_text(encoding="utf-8").splitlines()

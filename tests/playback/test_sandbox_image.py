@@ -1,4 +1,4 @@
-"""These tests hold the sandbox's numbers to plain linear algebra."""
+"""The sandbox's numbers, against plain linear algebra."""
 
 import numpy as np
 import pytest

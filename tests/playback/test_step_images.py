@@ -1,4 +1,4 @@
-"""These tests check the views of one step that a lane draws: partly projected, and zoomed in."""
+"""The views of one step that a lane draws: partly projected, and zoomed in."""
 
 import pickle
 

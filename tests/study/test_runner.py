@@ -8,7 +8,7 @@ import pytest
 
 from bmpa import run_experiment
 from bmpa.errors import BmpaError, Cancelled
-from bmpa.study import worker_process
+from bmpa.learners.user import plugin_process
 from bmpa.study.executors import LocalExecutor
 from bmpa.study.run_store import RunStore
 from bmpa.study.runner import StudyRunner
@@ -74,8 +74,7 @@ def test_a_rule_that_fails_or_crashes_fails_only_its_own_runs(rule, store):
     )
     results = run_study(small_study(learners, repeats=1, budget="5"), LocalExecutor(1), store)
     built_in, crashes, raises, oldest = results.settings
-    assert "crashes crashed its process" in crashes.failures[0]
-    assert sys.platform == "win32" or "exit code 7" in crashes.failures[0]
+    assert crashes.failures[0] == "crashes.py: the rule's process ended with exit code 7"
     assert "raises.py, line 3: ZeroDivisionError" in raises.failures[0]
     assert oldest.runs[0].curve == built_in.runs[0].curve
     assert len(list(store.folder.rglob("*.json"))) == 2
@@ -107,12 +106,13 @@ def test_a_rule_that_hangs_holds_up_no_other_learner_and_cancel_ends_it(rule, st
     assert not psutil.pid_exists(int(pid_file.read_bytes()))
 
 
-def test_a_rule_that_loops_fails_at_the_time_limit(rule, store, monkeypatch):
-    monkeypatch.setattr(worker_process, "TIME_LIMIT", 1.0)
-    study = small_study([rule("while True: pass"), "bmpa-s"])
+def test_a_rule_that_hangs_with_the_gil_fails_at_the_time_limit(rule, store, monkeypatch):
+    monkeypatch.setattr(plugin_process, "RULE_SECONDS", 2.0)
+    study = small_study([rule("import re; re.match('(a*)*b', 'a' * 99)"), "bmpa-s"])
     results = run_study(study, LocalExecutor(1), store)
     assert results.finished == 4
-    assert results.failures == ["mine was stopped, as it did not answer within 1 seconds"] * 4
+    message = "mine.py, line 3: the rule was stopped, as it did not answer within 2 seconds"
+    assert results.failures == [message] * 4
 
 
 def test_a_worker_ends_when_its_parent_is_killed(rule, tmp_path):
@@ -165,11 +165,15 @@ def test_a_script_needs_no_main_guard_and_workers_ignore_its_folder(rule, tmp_pa
 
 def test_a_dask_cluster_gives_the_same_numbers(rule, store, tmp_path):
     distributed = pytest.importorskip("distributed")
+    psutil = pytest.importorskip("psutil")
     from bmpa.study.cluster import DaskExecutor
 
-    study = small_study(("bmpa-r", rule("return -ages"), rule("return 1 / 0", "raises")))
+    (tmp_path / "draws.py").write_text("from numpy.random import rand", encoding="utf-8")
+    at_random = rule("from draws import rand; return rand(len(ages))")
+    study = small_study(("bmpa-r", at_random, rule("return 1 / 0", "raises")))
     local = run_study(study, LocalExecutor(1), RunStore(tmp_path / "local"))
     (tmp_path / "mine.py").unlink()  # a worker has none of the user's files
+    (tmp_path / "draws.py").unlink()
     with distributed.LocalCluster(
         n_workers=1,
         threads_per_worker=2,
@@ -181,6 +185,8 @@ def test_a_dask_cluster_gives_the_same_numbers(rule, store, tmp_path):
         local_directory=tmp_path / "dask",
     ) as cluster:
         remote = run_study(study, DaskExecutor(cluster.scheduler_address), store)
+        for worker in cluster.workers.values():
+            assert psutil.Process(worker.pid).children() == []
     assert (remote.finished, len(remote.failures)) == (8, 4)
     assert repeatable_numbers(remote) == repeatable_numbers(local)
 

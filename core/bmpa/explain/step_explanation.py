@@ -7,7 +7,15 @@ import numpy as np
 
 from bmpa.errors import BmpaError
 from bmpa.learners.base import Learner, Support
-from bmpa.learners.stages import MOST_RANKED, Costs, ExampleScores, Removal, Update, example_scores
+from bmpa.learners.stages import (
+    MOST_RANKED,
+    Costs,
+    ExampleScores,
+    Removal,
+    ShowsStages,
+    Update,
+    example_scores,
+)
 from bmpa.run.run import Run
 from bmpa.types import Floats, Ints
 
@@ -95,9 +103,9 @@ def explain_step(run: Run, step: int) -> StepExplanation:
         shifted=_shifted(before.support(), after.support()),
         evicted=len(cut.evictions) if cut else 0,
     )
-    stages = before.stages(x, label, after, record)
-    if stages is None:
+    if not isinstance(before, ShowsStages):
         return explanation
+    stages = before.stages(x, label, after, record)
     return replace(
         explanation,
         update=stages.update,

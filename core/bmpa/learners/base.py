@@ -1,4 +1,4 @@
-"""This module says what a learner is, what it may also offer, and how it is declared."""
+"""The base class of all learners, and the spec that declares one."""
 
 import copy
 from abc import ABC, abstractmethod
@@ -16,15 +16,20 @@ from bmpa.learners.operations.log import Model
 from bmpa.learners.params import Param
 from bmpa.learners.predictor import Predictor
 from bmpa.learners.record import Record, blank_record
-from bmpa.learners.stages import Stages
 from bmpa.types import Floats, Ints, Value
+
+# The families in which menus show the rivals of BMPA.
+BUDGETED = "Other budgeted learners"
+APPROXIMATE = "Kernel approximations"
+UNBOUNDED = "No budget"
+LINEAR = "Linear"
 
 _LARGEST_SELF_KERNEL = 1e140  # its square must still be a float
 
 
 @dataclass(frozen=True)
 class Setup:
-    """A Setup is all that a learner is told before the stream starts."""
+    """All that a learner is told before the stream starts."""
 
     params: Mapping[str, Value]  # valid; one without a default is absent unless it was given
     features: int
@@ -36,7 +41,7 @@ class Setup:
 
 @dataclass(frozen=True)
 class Support:
-    """A Support is the stored examples, by slot: scores = k(x, points) @ weights.
+    """The stored examples, by slot: scores = k(x, points) @ weights.
 
     If the learner has learned a metric, the kernel compares `mapped(x)` with `mapped(points)`.
     """
@@ -62,7 +67,7 @@ class Support:
 
 
 class Eviction(NamedTuple):
-    """An Eviction is a removal that a cut in the budget forced."""
+    """A removal that a cut in the budget forced."""
 
     id: int
     error: float
@@ -74,21 +79,21 @@ class Eviction(NamedTuple):
 
 
 class BudgetCut(NamedTuple):
-    """A BudgetCut lists examples that left without being replaced, and those that remain."""
+    """The examples that left without being replaced, and those that remain."""
 
     evictions: list[Eviction]
     ids: Ints  # by slot
 
 
 class Learner(ABC):
-    """A Learner predicts each example of a stream, and then learns from it.
+    """An online classifier, which predicts each example of a stream and then learns from it.
 
     Its state is plain arrays, and does not depend on how the stream is cut into chunks. A subclass
     names the `driver` of its step, and gives that step its `_model`.
 
-    It may also offer a support set, a weight matrix, a predictor and the stages of a step, by
-    overriding `support_view`, `weight_matrix`, `predictor` and `stages`. Each returns None if it
-    is not offered.
+    It may also offer a support set, a weight matrix and a predictor, by overriding `support_view`,
+    `weight_matrix` and `predictor`. Each returns None if it is not offered. To show the stages of
+    a step, it adds the method of `stages.ShowsStages`.
     """
 
     driver: Driver
@@ -180,14 +185,6 @@ class Learner(ABC):
         """Return plain arrays that predict as the learner does now. A model file holds them."""
         return None
 
-    def stages(self, x: Floats, y: int, after: "Learner", record: Record) -> Stages | None:
-        """Return the stages of this learner's next step, or None if it does not show them.
-
-        A copy has already taken that step on the example (x, y). `after` is that copy, and
-        `record` has its one entry. Neither learner is changed.
-        """
-        return None
-
     def set_budget(self, budget: int) -> list[Eviction]:
         """Keep to `budget` from now on. A learner that fixed its size at the start ignores it."""
         return []
@@ -259,9 +256,23 @@ def always_random(params: Mapping[str, object]) -> bool:
     return True
 
 
+def why_theorem_fails(params: Mapping[str, object]) -> str:
+    """Return why Theorem 1 of Wu, Lu and Hang (2020) fails with these parameters, or "".
+
+    This is the `bound` of MPA, and of BMPA with any removal rule.
+    """
+    if "cap" in params:
+        return (
+            "The theorem does not hold with a cap: it needs each update to remove the whole loss."
+        )
+    if not params.get("project", True):
+        return "The theorem does not hold without projection: a dropped example can cost more."
+    return ""
+
+
 @dataclass(frozen=True)
 class LearnerSpec:
-    """A LearnerSpec declares a learner. Menus, controls and the command line follow from it."""
+    """The declaration of a learner. Menus, controls and the command line follow from it."""
 
     name: str  # on the command line
     title: str  # on a lane

@@ -1,4 +1,4 @@
-"""This module holds what BMPA shares with a user's removal rule: removing, and showing stages."""
+"""What BMPA shares with a user's removal rule: removing an example, and a step's stages."""
 
 import numpy as np
 
@@ -20,7 +20,7 @@ _SYMBOLS = {"bmpa-o": "O", "bmpa-s": "S", "bmpa-p": "P"}
 
 
 class BudgetedPaLearner(ProjectingLearner):
-    """A BudgetedPaLearner makes MPA's update, and then removes an example and projects it."""
+    """A learner that makes MPA's update, and then removes an example and projects it."""
 
     def stages(self, x: Floats, y: int, after: Learner, record: Record) -> Stages:
         """Return the update, the cost of removing each example, and the removal if there is one."""

@@ -1,4 +1,4 @@
-"""This module is BMPA whose removal rule is the person at the window.
+"""BMPA whose removal rule is the person at the window.
 
 The choices are known before a run starts, so the run stays a function of its experiment. The step
 is BMPA's own. Wherever no choice fits, rule P chooses.
@@ -9,10 +9,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from bmpa.learners.algorithms import bmpa
-from bmpa.learners.base import LearnerSpec, Setup
+from bmpa.learners.base import LearnerSpec, Setup, why_theorem_fails
 from bmpa.learners.params import Param
 from bmpa.learners.record import Record
-from bmpa.learners.theorem import why_theorem_fails
 from bmpa.types import Floats, Ints
 
 STAND_IN = "bmpa-p"  # the learner whose rule makes the removals that nobody chose
@@ -23,7 +22,7 @@ REMOVALS = Param(
 
 
 class HandPlayedBmpa(bmpa.Bmpa):
-    """A HandPlayedBmpa removes the examples that its `choices` name."""
+    """BMPA that removes the examples that its `choices` name."""
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(bmpa.RULE_P, setup)

@@ -1,12 +1,12 @@
-"""This module holds what all learners that store examples have in common."""
+"""The base classes of the learners that store examples."""
 
 import copy
 
 import numpy as np
 
 from bmpa.errors import BmpaError
-from bmpa.learners.arrays import carried_over
 from bmpa.learners.base import Eviction, Learner, Setup, Support
+from bmpa.learners.operations.arrays import carried_over
 from bmpa.learners.operations.cholesky import new_factor
 from bmpa.learners.operations.kernels import KERNEL_NAMES, kernel_from
 from bmpa.learners.operations.log import Model
@@ -22,7 +22,7 @@ _FEWEST_FREE_SLOTS = 32
 
 
 class KernelLearner(Learner):
-    """A KernelLearner offers a support set. Its arrays grow as examples are stored."""
+    """A learner with a support set. Its arrays grow as examples are stored."""
 
     most_over_budget = 1  # how many examples too many it holds in the middle of a step
 
@@ -134,7 +134,7 @@ class KernelLearner(Learner):
 
 
 class ProjectingLearner(KernelLearner):
-    """A ProjectingLearner also keeps the Cholesky factor of the stored examples' Gram matrix.
+    """A learner that also keeps the Cholesky factor of its stored examples' Gram matrix.
 
     With `tracks_inverse` it keeps the diagonal of that matrix's inverse too, for `least_error`.
     """

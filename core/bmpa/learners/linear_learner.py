@@ -1,12 +1,12 @@
-"""This module holds what the learners that keep only a weight matrix have in common."""
+"""The base class of the learners that keep only a weight matrix."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from bmpa.learners.arrays import padded
 from bmpa.learners.base import Learner, Setup
 from bmpa.learners.driver import row_scorer
+from bmpa.learners.operations.arrays import padded
 from bmpa.learners.operations.linear import WeightMatrix, linear_scores, weight_matrix_of
 from bmpa.learners.predictor import Predictor
 from bmpa.types import Floats
@@ -15,13 +15,13 @@ _score_rows = row_scorer(linear_scores)
 
 
 class _ScoringModel(NamedTuple):
-    """A _ScoringModel is all that scoring needs, so linear learners share one compiled loop."""
+    """All that scoring needs, so that linear learners share one compiled loop."""
 
     matrix: WeightMatrix
 
 
 class LinearLearner(Learner):
-    """A LinearLearner scores an example x as W x."""
+    """A learner that scores an example x as W x."""
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)

@@ -1,4 +1,4 @@
-"""This module holds what a learner needs in order to predict, as plain arrays.
+"""What a learner needs in order to predict, as plain arrays.
 
 Every built-in learner scores an example x as k(x, points) @ weights. A Predictor computes that with
 NumPy alone, so a saved model predicts without the compiler.
@@ -17,7 +17,7 @@ _BLOCK_CELLS = 1 << 22  # kernel values that are held at once
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """A Predictor is a learner's decision function at one step. It cannot learn.
+    """A learner's decision function at one step. It cannot learn.
 
     With the kernel "fourier", the points are frequencies ω. An example then has two kernel values
     for each: first every cos ω·x, and then every sin ω·x.

@@ -1,4 +1,4 @@
-"""This module lists every learner by name. A new one is a file in algorithms/, and a line here."""
+"""Every learner, by name. A new one is a file in algorithms/, and a line here."""
 
 import difflib
 from importlib import import_module

@@ -1,23 +1,22 @@
-"""This module defines the stages in which a learner may show one of its steps."""
+"""The stages in which a learner may show one of its steps."""
 
 import math
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
+from bmpa.learners.base import Learner
 from bmpa.learners.operations.kernels import kernel_from, self_kernels
+from bmpa.learners.record import Record
 from bmpa.types import Floats, Ints
-
-if TYPE_CHECKING:
-    from bmpa.learners.base import Learner
 
 MOST_RANKED = 2_000  # stored examples; ranking them all takes O(B³)
 
 
 class Stage(IntEnum):
-    """A Stage is one part of a step. The values give their order."""
+    """One part of a step. The values give their order."""
 
     PREDICT = 0
     UPDATE = 1
@@ -26,7 +25,7 @@ class Stage(IntEnum):
 
 
 class ExampleScores(NamedTuple):
-    """ExampleScores say how a model sees one example. A lone class has no rival, margin or loss."""
+    """How a model sees one example. A lone class has no rival, margin or loss."""
 
     by_class: Floats
     rival: int | None
@@ -35,18 +34,18 @@ class ExampleScores(NamedTuple):
 
 
 class Update(NamedTuple):
-    """An Update is the passive-aggressive update of a step, before any removal."""
+    """The passive-aggressive update of a step, before any removal."""
 
     tau: float  # 0 in a passive step
     uncapped_tau: float  # what τ would be without a cap
     self_kernel: float
     cap: float | None
-    model: "Learner"
+    model: Learner
     scores: ExampleScores
 
 
 class Costs(NamedTuple):
-    """Costs list the examples that may be removed, the cheapest to project first."""
+    """The examples that may be removed, the cheapest to project first."""
 
     ids: Ints
     projected: Floats  # the error of removing each with projection
@@ -56,7 +55,7 @@ class Costs(NamedTuple):
 
 
 class Triangle(NamedTuple):
-    """A Triangle is the right triangle of a projection. Its sides are norms of functions."""
+    """The right triangle of a projection. Its sides are norms of functions."""
 
     removed: float  # the hypotenuse, ‖a_q‖ √k_qq, which is also the error of dropping
     expressed: float  # the base, ‖a_q‖ √(k_qᵀ K⁻¹ k_q), which the other examples can take over
@@ -68,14 +67,14 @@ class Triangle(NamedTuple):
 
 
 class Removal(NamedTuple):
-    """A Removal shows both ways of removing an example q. The learner took one of them."""
+    """Both ways of removing an example q. The learner took one of them."""
 
     weight: float  # ‖a_q‖
     self_kernel: float
     distance: float  # of q from the span of the others
-    dropped: "Learner"
+    dropped: Learner
     drop_error: float
-    projected: "Learner"
+    projected: Learner
     projection_error: float
     expressed: float  # the norm of what projecting gives to the remaining examples
     remaining_ids: Ints  # the largest share first
@@ -89,7 +88,7 @@ class Removal(NamedTuple):
 
 @dataclass(frozen=True)
 class Stages:
-    """Stages are the parts of one step. A learner without a budget has only the update."""
+    """The parts of one step. A learner without a budget has only the update."""
 
     update: Update
     projects: bool | None = None  # None unless it removes as BMPA does
@@ -97,7 +96,19 @@ class Stages:
     removal: Removal | None = None
 
 
-def example_scores(learner: "Learner", x: Floats, y: int) -> ExampleScores:
+@runtime_checkable
+class ShowsStages(Protocol):
+    """A learner whose step the Step page can take apart."""
+
+    def stages(self, x: Floats, y: int, after: Learner, record: Record) -> Stages:
+        """Return the stages of this learner's next step.
+
+        A copy has already taken that step on the example (x, y). `after` is that copy, and
+        `record` has its one entry. Neither learner is changed.
+        """
+
+
+def example_scores(learner: Learner, x: Floats, y: int) -> ExampleScores:
     """Return how the learner sees the example x with the label y."""
     scores = learner.scores(x[None])[0]
     if len(scores) < 2:
@@ -109,7 +120,7 @@ def example_scores(learner: "Learner", x: Floats, y: int) -> ExampleScores:
     return ExampleScores(scores, rival, margin, max(0.0, 1.0 - margin))
 
 
-def update_stage(before: "Learner", updated: "Learner", x: Floats, y: int) -> Update:
+def update_stage(before: Learner, updated: Learner, x: Floats, y: int) -> Update:
     """Return the update by which `before` became `updated`, with the τ that the learner reports."""
     self_kernel = float(self_kernels(kernel_from(before.params), np.array([x @ x]))[0])
     cap = None

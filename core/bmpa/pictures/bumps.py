@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bmpa.learners.base import Learner, Support
-from bmpa.learners.kernel_values import kernel_values
 from bmpa.learners.operations.kernels import EXPONENTIAL
 from bmpa.pictures.data_map import Box
+from bmpa.pictures.kernel_values import kernel_values
 from bmpa.types import Floats, Ints
 
 MOST_BUMPS = 40  # More could not be told apart. The tallest are kept.

@@ -6,7 +6,7 @@ import numpy as np
 
 from bmpa.explain.step_explanation import StepExplanation
 from bmpa.learners.base import Support
-from bmpa.learners.kernel_values import kernel_values
+from bmpa.pictures.kernel_values import kernel_values
 from bmpa.types import Floats, Ints
 
 _MOST_EXAMPLES = 60  # of K; those with the largest shares are kept

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bmpa.explain.sandbox import FARTHEST_PLACE, HEIGHT_PER_WEIGHT, Sandbox, work_out
-from bmpa.learners.kernel_values import kernel_values
 from bmpa.learners.stages import Costs, Triangle
 from bmpa.pictures.bumps import Bumps, bumps_of, curves_of
+from bmpa.pictures.kernel_values import kernel_values
 from bmpa.types import Floats
 
 REACH = 1.35 * FARTHEST_PLACE  # of the x axis, either way, so that the outer bumps are seen whole

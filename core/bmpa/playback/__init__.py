@@ -1,4 +1,4 @@
-"""This package runs the lanes and turns their runs into frames for the window, without Qt.
+"""Run the lanes, and turn their runs into frames for the window, without Qt.
 
 A request passes through these modules, and a frame comes back the same way:
 

@@ -1,4 +1,4 @@
-"""This module lets lanes that are in the compile cache start before those that must compile.
+"""Let lanes that are in the compile cache start before those that must compile.
 
 Numba has one lock for both loading and compiling. A lane that took it first to compile would leave
 the others blank for many seconds, though they need it for only a moment.
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class CompileOrder:
-    """A CompileOrder is shared by the threads that build learners."""
+    """The turns of the threads that build learners, which all share one."""
 
     def __init__(self) -> None:
         self._loading = 0  # how many threads are trying the cache

@@ -1,4 +1,4 @@
-"""This module decides where the playhead goes, which lane works next, and when a frame is due.
+"""Decide where the playhead goes, which lane works next, and when a frame is due.
 
 It has no thread and never waits. The Scheduler calls it, and so can a test with a fake clock.
 """
@@ -27,7 +27,7 @@ _KNOWN_LEVELS = 20  # looking ahead makes a new frame only for each such part of
 
 
 class Dispatcher:
-    """A Dispatcher steers a LanePool so that it follows the latest request.
+    """The logic that keeps a LanePool in step with the latest request.
 
     After publishing a frame it makes no other until `frame_taken` or the next request.
     """

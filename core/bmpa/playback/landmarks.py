@@ -1,4 +1,4 @@
-"""This module finds the steps that the user can jump to, such as the next mistake."""
+"""The steps that the user can jump to, such as the next mistake."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""This module gives a lane a place to run: a thread, or for a user's rule a child process."""
+"""The place where a lane runs: a thread, or for a user's rule a child process."""
 
 import queue
 import threading
@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, TypeVar
 
 from bmpa.errors import Cancelled
 from bmpa.learners.base import LearnerSpec
-from bmpa.learners.precompiling import wait_for_opening_learners
 from bmpa.learners.user.plugin import start_process
 from bmpa.learners.user.plugin_child import ChildState
 from bmpa.learners.user.plugin_process import RuleProcess
@@ -17,6 +16,7 @@ from bmpa.pictures.data_map import DataMap
 from bmpa.pictures.frames import LaneFrame, RenderOptions
 from bmpa.playback.compile_order import CompileOrder
 from bmpa.playback.lane_runner import LaneRunner, LaneSetup, RunnerStatus
+from bmpa.playback.precompiling import wait_for_opening_learners
 from bmpa.run.trace import Trace, TraceSection
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ _COMPILE_ORDER = CompileOrder()
 
 
 class SharedPast(NamedTuple):
-    """A SharedPast names an earlier run that differs from a new one only from `step` on."""
+    """An earlier run that differs from a new one only from `step` on."""
 
     host: "LaneHost"
     run_id: int
@@ -32,7 +32,7 @@ class SharedPast(NamedTuple):
 
 
 class LaneHost(ABC):
-    """A LaneHost holds a LaneRunner, and has a thread that does the jobs submitted to it.
+    """A LaneRunner, with a thread that does the jobs submitted to it.
 
     `submit` and `close` may be called from any thread. The rest is for use within a job.
     """
@@ -77,7 +77,7 @@ class LaneHost(ABC):
 
 
 class ThreadHost(LaneHost):
-    """A ThreadHost runs a built-in learner on its own thread."""
+    """The host of a built-in learner, which runs on the host's own thread."""
 
     runner: LaneRunner
 
@@ -100,7 +100,7 @@ class ThreadHost(LaneHost):
 
 
 class ProcessHost(LaneHost):
-    """A ProcessHost runs a user's rule in a child process, and its thread waits for the child.
+    """The host of a user's code, which runs in a child process while the host's thread waits.
 
     `trace` is a copy of the child's: each reply brings the steps that were added since the
     last. One child can serve several runs in turn, which saves starting a process whenever a

@@ -1,4 +1,4 @@
-"""This module keeps the lane workers that the latest request calls for."""
+"""The lane workers that the latest request calls for."""
 
 from collections.abc import Callable
 from itertools import zip_longest
@@ -20,7 +20,7 @@ MakeHost = Callable[[LearnerSpec], LaneHost]
 
 
 class LanePool:
-    """A LanePool has a worker for each lane. When the request changes, it keeps those that fit."""
+    """A worker for each lane. When the request changes, those that fit are kept."""
 
     def __init__(self, make_host: MakeHost, clock: Clock, wake: Callable[[], None]) -> None:
         self.lanes: list[LaneWorker] = []

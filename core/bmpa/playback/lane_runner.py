@@ -1,4 +1,4 @@
-"""This module does the work of one lane, in jobs of a few milliseconds each."""
+"""The work of one lane, in jobs of a few milliseconds each."""
 
 import time
 from typing import NamedTuple, TypeVar
@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 
 class LaneSetup(NamedTuple):
-    """A LaneSetup is what a LaneRunner is made from, besides the data."""
+    """What a LaneRunner is made from, besides the data."""
 
     run_id: int
     plan: LanePlan
@@ -28,7 +28,7 @@ class LaneSetup(NamedTuple):
 
 
 class RunnerStatus(NamedTuple):
-    """A RunnerStatus is where a LaneRunner stood when its latest job ended."""
+    """Where a LaneRunner stood when its latest job ended."""
 
     step: int
     known: int  # the length of the trace
@@ -41,7 +41,7 @@ class RunnerStatus(NamedTuple):
 
 
 class LaneRunner:
-    """A LaneRunner owns a lane's Run. Only one thread, the lane's, may use it."""
+    """The owner of a lane's Run. Only one thread, the lane's, may use it."""
 
     def __init__(self, setup: LaneSetup, data_map: DataMap) -> None:
         self.run_id = setup.run_id

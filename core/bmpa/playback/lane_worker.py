@@ -1,4 +1,4 @@
-"""This module represents one lane to the dispatcher: it takes jobs, and says how they went."""
+"""One lane as the dispatcher sees it: it takes jobs, and says how they went."""
 
 import itertools
 import threading
@@ -33,7 +33,7 @@ Clock = Callable[[], float]
 
 
 class LaneWorker:
-    """A LaneWorker gives one job at a time to a lane's host, and keeps the outcome.
+    """A lane's jobs, given to its host one at a time, and their latest outcome.
 
     The dispatcher's thread hands out the jobs. The host's thread updates `status`, `frame` and
     `failure`, then clears `busy` and calls `wake`. Any thread may `ask`.

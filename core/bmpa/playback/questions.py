@@ -1,4 +1,4 @@
-"""This module holds the questions that `Scheduler.ask` can put to a lane.
+"""The questions that `Scheduler.ask` can put to a lane.
 
 A frame never holds a lane's run, so whatever else the window needs to know is asked for. The
 lane answers between two of its jobs, on its own thread or in its child process. A question and
@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 @dataclass
 class LaneContext:
-    """A LaneContext is what a question may read on the lane's side. It must not move the run."""
+    """What a question may read on the lane's side. It must not move the run."""
 
     run: Run
     data_map: DataMap
@@ -34,7 +34,7 @@ Question = Callable[[LaneContext], T]
 
 @dataclass(frozen=True)
 class StepQuestion:
-    """A StepQuestion asks for the explanation and the pictures of one step, counted from 1.
+    """Ask for the explanation and the pictures of one step, counted from 1.
 
     The lane remembers the step, so that another view of it is quick.
     """
@@ -50,7 +50,7 @@ class StepQuestion:
 
 @dataclass(frozen=True)
 class WeightQuestion:
-    """A WeightQuestion asks how a stored example's weight moved, up to the lane's present step.
+    """Ask how a stored example's weight moved, up to the lane's present step.
 
     The lane works for about `seconds` and remembers what it found. If the answer is not
     `complete`, asking again continues the work.
@@ -67,7 +67,7 @@ class WeightQuestion:
 
 @dataclass(frozen=True)
 class SummaryQuestion:
-    """A SummaryQuestion asks for a lane's figures after `step` examples, wherever it is now."""
+    """Ask for a lane's figures after `step` examples, wherever it is now."""
 
     step: int
 
@@ -77,7 +77,7 @@ class SummaryQuestion:
 
 @dataclass(frozen=True)
 class ModelQuestion:
-    """A ModelQuestion asks for a lane's model after `step` examples, or None if it gives none."""
+    """Ask for a lane's model after `step` examples, or None if it gives none."""
 
     step: int
 

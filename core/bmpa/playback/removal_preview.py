@@ -1,4 +1,4 @@
-"""This module shows what a lane that is over budget would lose by removing one example."""
+"""What a lane that is over budget would lose by removing one example."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ _MOST_SEEN = 500  # of the latest examples, on which the mistakes are counted
 
 @dataclass(frozen=True, eq=False)
 class RemovalPreview:
-    """A RemovalPreview compares a model before and after the removal of one example."""
+    """A model before and after the removal of one example."""
 
     error: float
     seen: int  # how many examples of the stream the next two count among
@@ -33,7 +33,7 @@ class RemovalPreview:
 
 @dataclass(frozen=True)
 class PreviewQuestion:
-    """A PreviewQuestion asks for the preview of a removal that is due after `step` examples."""
+    """Ask for the preview of a removal that is due after `step` examples."""
 
     step: int
     example: int

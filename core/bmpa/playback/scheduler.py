@@ -1,4 +1,4 @@
-"""This module holds the thread that takes the window's requests and publishes frames."""
+"""The thread that takes the window's requests and publishes frames."""
 
 import os
 import queue
@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 class Scheduler:
-    """A Scheduler runs a Dispatcher on a thread of its own, and calls `publish` on that thread.
+    """A Dispatcher on a thread of its own, on which `publish` is called too.
 
     Any thread may call its methods, and only `join` waits. The names of all its threads start
     with "bmpa-".

@@ -1,4 +1,4 @@
-"""This module holds a run to a budget in bytes: it finds the largest B, and sees who goes over."""
+"""A budget in bytes: the largest B that fits, and the steps at which a learner is measured."""
 
 import functools
 import math

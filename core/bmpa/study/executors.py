@@ -1,4 +1,4 @@
-"""This module runs trials on this machine, several at a time."""
+"""Run trials on this machine, several at a time."""
 
 import os
 import queue
@@ -17,7 +17,7 @@ FinishedTrial = tuple[Trial, Outcome]
 
 
 class TrialExecutor(Protocol):
-    """A TrialExecutor is anything that can run trials: this machine, or a cluster."""
+    """Anything that can run trials: this machine, or a cluster."""
 
     def map(self, trials: Sequence[Trial]) -> Generator[FinishedTrial | None, None, None]:
         """Yield each trial as it ends, and None every POLL_SECONDS while none does.
@@ -34,7 +34,7 @@ def core_count() -> int:
 
 
 class LocalExecutor:
-    """A LocalExecutor runs trials on `jobs` threads, by default one for each core.
+    """An executor with `jobs` threads, by default one for each core.
 
     The built-in learners release the GIL, so they run on the threads themselves. A user's rule
     holds the GIL and may hang or crash, so a thread passes it to a worker process of its own.
@@ -71,7 +71,7 @@ class LocalExecutor:
 
 
 class _TrialQueue:
-    """A _TrialQueue hands trials to the threads, in order, with one exception.
+    """The trials that wait for a thread. They are taken in order, with one exception.
 
     A user's rule gets a second thread only when nothing else is waiting. Otherwise a rule that
     never returns would soon hold every thread, and the other learners would not finish.
@@ -125,7 +125,7 @@ def _work(
             return
         try:
             if trial.plugin:
-                outcome = process.run(trial)
+                outcome = process.run(trial.experiment, trial.dataset, trial.plugin)
             else:
                 outcome = run_trial(trial.experiment, trial.dataset, raise_if_stopped)
         except BaseException as error:  # without an outcome, the study would wait for ever

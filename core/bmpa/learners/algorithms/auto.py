@@ -15,11 +15,11 @@ import numpy as np
 
 from bmpa.errors import BmpaError
 from bmpa.learners.algorithms.plus import FAMILY, FORGETTING
-from bmpa.learners.arrays import carried_over
 from bmpa.learners.base import LearnerSpec, Setup, Support
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver, row_scorer
 from bmpa.learners.kernel_learner import KernelLearner
+from bmpa.learners.operations.arrays import carried_over
 from bmpa.learners.operations.ascent import (
     Ascent,
     change_mixing,

@@ -11,7 +11,7 @@ import math
 from functools import partial
 from typing import NamedTuple
 
-from bmpa.learners.base import LearnerSpec, Setup, always_random, never_random
+from bmpa.learners.base import LearnerSpec, Setup, always_random, never_random, why_theorem_fails
 from bmpa.learners.budget_learner import BudgetedPaLearner
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver
@@ -31,7 +31,6 @@ from bmpa.learners.operations.store import (
     smallest_weight,
 )
 from bmpa.learners.params import BUDGET, CAP, KERNEL_PARAMS, PROJECT
-from bmpa.learners.theorem import why_theorem_fails
 from bmpa.types import Floats
 
 RULE_O, RULE_S, RULE_P, RULE_R = range(4)

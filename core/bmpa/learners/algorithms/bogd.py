@@ -8,10 +8,9 @@ from functools import partial
 from typing import NamedTuple
 
 from bmpa.errors import BmpaError
-from bmpa.learners.base import LearnerSpec, Setup, always_random
+from bmpa.learners.base import BUDGETED, LearnerSpec, Setup, always_random
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver
-from bmpa.learners.families import BUDGETED
 from bmpa.learners.kernel_learner import KernelLearner
 from bmpa.learners.operations.gradient import Descent, descent_from, gradient
 from bmpa.learners.operations.log import StepLog, new_log

@@ -8,10 +8,9 @@ by λt. So the store holds that sum, and no weight has to shrink at each step.
 from dataclasses import replace
 from typing import NamedTuple
 
-from bmpa.learners.base import LearnerSpec, Setup, Support
+from bmpa.learners.base import BUDGETED, LearnerSpec, Setup, Support
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver
-from bmpa.learners.families import BUDGETED
 from bmpa.learners.kernel_learner import KernelLearner
 from bmpa.learners.operations.log import StepLog, new_log, time
 from bmpa.learners.operations.margin import (

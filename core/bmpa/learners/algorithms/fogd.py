@@ -10,11 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bmpa.errors import BmpaError
-from bmpa.learners.arrays import padded
-from bmpa.learners.base import Learner, LearnerSpec, Setup, always_random
+from bmpa.learners.base import APPROXIMATE, Learner, LearnerSpec, Setup, always_random
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver, row_scorer
-from bmpa.learners.families import APPROXIMATE
+from bmpa.learners.operations.arrays import padded
 from bmpa.learners.operations.fourier import FourierMap, fourier_features, fourier_map_of
 from bmpa.learners.operations.gradient import hinge_gradient
 from bmpa.learners.operations.linear import (

@@ -8,10 +8,9 @@ Online Binary Classification Algorithms", 2015.
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from bmpa.learners.base import LearnerSpec, Setup
+from bmpa.learners.base import BUDGETED, UNBOUNDED, LearnerSpec, Setup
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver
-from bmpa.learners.families import BUDGETED, UNBOUNDED
 from bmpa.learners.kernel_learner import KernelLearner
 from bmpa.learners.operations.draws import random_rank
 from bmpa.learners.operations.gradient import Descent, descent_from, gradient, rate

@@ -7,10 +7,9 @@ JMLR, 2006. The numbers are the equations of Wu, Lu and Hang (2020), who restate
 import math
 from typing import NamedTuple
 
-from bmpa.learners.base import Learner, LearnerSpec, Setup
+from bmpa.learners.base import UNBOUNDED, Learner, LearnerSpec, Setup, why_theorem_fails
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver
-from bmpa.learners.families import UNBOUNDED
 from bmpa.learners.kernel_learner import KernelLearner
 from bmpa.learners.linear_learner import LinearLearner
 from bmpa.learners.operations.kernels import SMALLEST_SELF_KERNEL
@@ -38,7 +37,6 @@ from bmpa.learners.params import (
 )
 from bmpa.learners.record import Record
 from bmpa.learners.stages import Stages, update_stage
-from bmpa.learners.theorem import why_theorem_fails
 from bmpa.types import Floats
 
 

@@ -9,12 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bmpa.errors import BmpaError
-from bmpa.learners.arrays import padded
-from bmpa.learners.base import Eviction, LearnerSpec, Setup, Support
+from bmpa.learners.base import APPROXIMATE, Eviction, LearnerSpec, Setup, Support
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver, row_scorer
-from bmpa.learners.families import APPROXIMATE
 from bmpa.learners.kernel_learner import KernelLearner
+from bmpa.learners.operations.arrays import padded
 from bmpa.learners.operations.gradient import hinge_gradient
 from bmpa.learners.operations.linear import (
     WeightMatrix,

@@ -7,10 +7,9 @@ Source: Zinkevich, "Online Convex Programming and Generalized Infinitesimal Grad
 from dataclasses import replace
 from typing import NamedTuple
 
-from bmpa.learners.base import LearnerSpec, Setup
+from bmpa.learners.base import LINEAR, LearnerSpec, Setup
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver
-from bmpa.learners.families import LINEAR
 from bmpa.learners.linear_learner import LinearLearner
 from bmpa.learners.operations.gradient import Descent, descent_from, gradient, rate
 from bmpa.learners.operations.linear import (

@@ -8,11 +8,10 @@ import math
 from typing import NamedTuple
 
 from bmpa.errors import BmpaError
-from bmpa.learners.arrays import carried_over
-from bmpa.learners.base import Learner, LearnerSpec, Setup
+from bmpa.learners.base import LINEAR, Learner, LearnerSpec, Setup
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver, row_scorer
-from bmpa.learners.families import LINEAR
+from bmpa.learners.operations.arrays import carried_over
 from bmpa.learners.operations.ensemble import (
     Ensemble,
     combined_weights,

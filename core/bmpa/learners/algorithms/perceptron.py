@@ -7,10 +7,9 @@ Perceptron", Machine Learning, 2007.
 
 from typing import NamedTuple
 
-from bmpa.learners.base import LearnerSpec, always_random
+from bmpa.learners.base import BUDGETED, UNBOUNDED, LearnerSpec, always_random
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver
-from bmpa.learners.families import BUDGETED, UNBOUNDED
 from bmpa.learners.kernel_learner import KernelLearner
 from bmpa.learners.operations.draws import random_rank
 from bmpa.learners.operations.log import StepLog, new_log

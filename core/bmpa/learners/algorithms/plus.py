@@ -7,11 +7,11 @@ chosen by trial on the bundled data sets, and are not derived.
 
 from typing import NamedTuple
 
-from bmpa.learners.arrays import carried_over
 from bmpa.learners.base import LearnerSpec, Setup, Support
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver
 from bmpa.learners.kernel_learner import ProjectingLearner
+from bmpa.learners.operations.arrays import carried_over
 from bmpa.learners.operations.cholesky import Factor
 from bmpa.learners.operations.extras import (
     Extras,

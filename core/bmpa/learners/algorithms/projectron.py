@@ -7,10 +7,9 @@ is an addition of Wu, Lu and Hang (2020).
 import math
 from typing import NamedTuple
 
-from bmpa.learners.base import Eviction, LearnerSpec, Setup
+from bmpa.learners.base import BUDGETED, Eviction, LearnerSpec, Setup
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver
-from bmpa.learners.families import BUDGETED
 from bmpa.learners.kernel_learner import ProjectingLearner
 from bmpa.learners.operations.cholesky import Factor
 from bmpa.learners.operations.kernels import SMALLEST_SELF_KERNEL

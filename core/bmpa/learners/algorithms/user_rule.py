@@ -1,4 +1,4 @@
-"""This module is BMPA with a removal rule that the user wrote in Python.
+"""BMPA with a removal rule that the user wrote in Python.
 
 The equation numbers are those of bmpa.py. Compiled code cannot call the rule, so the step pauses
 when one example too many is stored, and the learner finishes it.
@@ -11,17 +11,16 @@ import numpy as np
 
 from bmpa.learners.algorithms import bmpa
 from bmpa.learners.algorithms.bmpa import step as bmpa_step
-from bmpa.learners.arrays import padded
-from bmpa.learners.base import Eviction, Setup
+from bmpa.learners.base import Eviction, Setup, why_theorem_fails
 from bmpa.learners.budget_learner import BudgetedPaLearner
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.driver import Driver
+from bmpa.learners.operations.arrays import padded
 from bmpa.learners.operations.cholesky import Factor
 from bmpa.learners.operations.gram import delete_from_gram, extend_gram
 from bmpa.learners.operations.log import StepLog, new_log, pause
 from bmpa.learners.operations.store import OLDEST, Store, size
 from bmpa.learners.record import Record
-from bmpa.learners.theorem import why_theorem_fails
 from bmpa.types import Floats, Ints
 
 PARAMS = bmpa.PARAMS
@@ -29,7 +28,7 @@ BOUND = why_theorem_fails
 
 
 class RemovalRule(Protocol):
-    """A RemovalRule gives each stored example a cost, and picks the one to remove."""
+    """A cost for each stored example, and the choice of the one to remove."""
 
     def __call__(self, examples: Floats, weights: Floats, ages: Ints, gram: Floats) -> Floats:
         """Return the cost of removing each example, from the oldest to the newest."""
@@ -39,7 +38,7 @@ class RemovalRule(Protocol):
 
 
 class UserRuleModel(NamedTuple):
-    """A UserRuleModel is a BmpaModel with the Gram matrix."""
+    """A BmpaModel with the Gram matrix."""
 
     rule: int  # never asked
     budget: int  # one more than the learner's
@@ -64,13 +63,14 @@ def step(model: UserRuleModel, x: Floats, y: int) -> None:
 
 
 class PluginLearner(BudgetedPaLearner):
-    """A PluginLearner asks its rule which example to remove."""
+    """BMPA that asks a Python function which example to remove."""
 
     driver = Driver(step)
 
     def __init__(self, rule: RemovalRule, setup: Setup) -> None:
         super().__init__(setup)
         self._rule = rule
+        # It follows from the examples, and only saves the rule's time, so it is not charged for.
         self._gram: Floats = np.zeros((0, 0))
 
     def warm_up(self) -> None:
@@ -81,10 +81,6 @@ class PluginLearner(BudgetedPaLearner):
         spare.scores(np.ones((1, self.features)))
         if spare.support_size:
             spare._remove(spare._model(), OLDEST)
-
-    def memory_bytes(self) -> int:
-        """Return BMPA's memory, plus that of the Gram matrix."""
-        return super().memory_bytes() + 8 * self.support_size**2
 
     def _resize(self, capacity: int) -> None:
         super()._resize(capacity)

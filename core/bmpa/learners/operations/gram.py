@@ -1,4 +1,4 @@
-"""This module keeps the stored examples' Gram matrix K itself, by rank, for a user's rule."""
+"""The stored examples' Gram matrix K itself, by rank, for a user's rule."""
 
 from bmpa.learners.compiler.jit import inlined
 from bmpa.learners.operations.cholesky import JITTER

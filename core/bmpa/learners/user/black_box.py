@@ -1,7 +1,7 @@
-"""This module is the Learner that calls a model's `predict_one` and `learn_one`.
+"""The learner that calls a model's `predict_one` and `learn_one`.
 
-A model gets each example as a dict from the feature's number to its scaled value, and each class
-as its number. It may also have `stored()` and `memory_bytes()`; docs/any-learner.md has the rules.
+A model gets each example as a dict of scaled values (see feature_keys.py), and each class as its
+number. It may also have `stored()` and `memory_bytes()`.
 """
 
 import copy
@@ -13,25 +13,24 @@ from typing import Any, Self
 
 import numpy as np
 
-from bmpa.errors import BmpaError
 from bmpa.learners.base import BudgetCut, Eviction, Learner, LearnerSpec, Setup
 from bmpa.learners.operations.log import Model
 from bmpa.learners.params import Param
 from bmpa.learners.record import Record
-from bmpa.learners.user.frozen import FrozenModel
+from bmpa.learners.user.feature_keys import names_to_give
 from bmpa.learners.user.keywords import Keyword, python_value
-from bmpa.learners.user.seeding import RandomStates, seed_unseeded_parts
+from bmpa.learners.user.run_state import RunState
+from bmpa.learners.user.seeding import seed_unseeded_parts
 from bmpa.learners.user.user_code import UserCode
 from bmpa.types import Floats, Ints, Value
 
 _LOSS_OF_A_MISTAKE = 2.0  # the hinge loss, since the predicted class scores 1 and the others 0
 _FILLING_ROUNDS = 8  # of half a budget of examples each, to fill a model up
 _LEAST_ROUND = 10
-_RANDOM_STATES_BYTES = 25_000
 
 
 class ModelSource(UserCode):
-    """A ModelSource makes new models. `load` returns the class, or whatever else makes one."""
+    """A maker of new models. `load` returns the class, or whatever else makes one."""
 
     def load(self) -> Any:
         """Return what is called with the keywords to make a model."""
@@ -44,36 +43,39 @@ class ModelSource(UserCode):
 
 @dataclass(frozen=True)
 class BlackBoxBuilder:
-    """A BlackBoxBuilder is the `build` of a BlackBoxSpec."""
+    """The `build` of a BlackBoxSpec."""
 
     code: ModelSource
     params: tuple[Param, ...]
     fingerprint: str  # of the code; a study's keys include it, as they do the whole spec
 
     def __call__(self, setup: Setup) -> Learner:
-        make_model = self.code.load()
         keywords = {name: self.code.keyword_value(value) for name, value in setup.params.items()}
         for param in self.params:
             if param.name == "seed":
                 keywords.setdefault("seed", setup.seed)
             elif isinstance(param, Keyword) and param.is_required and param.name not in keywords:
                 raise self.code.error(f"its parameter {param.name} needs a value")
-        with RandomStates.from_seed(setup.seed).in_use(), self.code.running():
-            model = make_model(**keywords)
-            seed_unseeded_parts(model, setup.seed)
-            random_states = RandomStates.now()
-        check_methods(model, self.code)
-        if setup.classes > 2 and _is_rivers_binary_classifier(model):
-            raise self.code.error(
-                f"it tells only two classes apart, and this data has {setup.classes}; "
-                "make it the classifier of river:multiclass.OneVsRestClassifier"
-            )
-        return BlackBoxLearner(setup, self.code, model, random_states)
+
+        def make_model() -> object:
+            factory = self.code.load()
+            with self.code.running():
+                model = factory(**keywords)
+                seed_unseeded_parts(model, setup.seed)
+            check_methods(model, self.code)
+            if setup.classes > 2 and _is_rivers_binary_classifier(model):
+                raise self.code.error(
+                    f"it tells only two classes apart, and this data has {setup.classes}; "
+                    "make it the classifier of river:multiclass.OneVsRestClassifier"
+                )
+            return model
+
+        return BlackBoxLearner(setup, self.code, RunState(self.code, setup.seed, make_model))
 
 
 @dataclass(frozen=True)
 class BlackBoxSpec(LearnerSpec):
-    """A BlackBoxSpec declares a learner of which only the predictions are known."""
+    """The declaration of a learner of which only the predictions are known."""
 
     @property
     def is_black_box(self) -> bool:
@@ -108,21 +110,16 @@ def _is_rivers_count_classifier(model: object) -> bool:
 
 
 class BlackBoxLearner(Learner):
-    """A BlackBoxLearner holds a model, and notes which examples the model says it stores.
+    """A user's model as a learner, with a note of which examples the model says it stores."""
 
-    A copy holds the model frozen, until it learns. That keeps checkpoints small.
-    """
-
-    def __init__(
-        self, setup: Setup, code: UserCode, model: object, random_states: RandomStates
-    ) -> None:
+    def __init__(self, setup: Setup, code: UserCode, state: RunState) -> None:
         super().__init__(setup)
         self._code = code
-        self._live: Any = model  # None in a copy that has not learned yet
-        self._frozen: FrozenModel | None = None  # None if the model has changed since
-        self._random_states = random_states
-        self._tells_size = callable(getattr(model, "memory_bytes", None))
-        self._tells_stored = callable(getattr(model, "stored", None))
+        self._state = state
+        self._names = names_to_give(state, code, setup.feature_names)
+        with state.reading() as model:
+            self._tells_size = callable(getattr(model, "memory_bytes", None))
+            self._tells_stored = callable(getattr(model, "stored", None))
         # River's factorisation machines fail unless the features' names are text.
         self._wants_text = type(model).__module__.startswith("river.facto.")
         self._wants_counts = _is_rivers_count_classifier(model)
@@ -131,12 +128,11 @@ class BlackBoxLearner(Learner):
 
     def copy(self) -> Self:
         """Return an independent copy."""
-        clone = copy.copy(self)  # which takes its attributes from `__getstate__`
+        clone = copy.copy(self)
         clone.params = dict(self.params)
+        clone._state = self._state.copy()
+        clone._cuts = {}
         return clone
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_frozen": self._freeze(), "_live": None, "_cuts": {}}
 
     def warm_up(self) -> None:
         """Do nothing, as there is nothing to compile."""
@@ -165,9 +161,8 @@ class BlackBoxLearner(Learner):
     def memory_bytes(self) -> int:
         """Return the size that the model states, or else that of its pickle."""
         if not self._tells_size:
-            return self._freeze().size
-        model = self._thaw() if self._live is None else self._live
-        with self._code.running():
+            return self._state.size()
+        with self._state.reading() as model, self._code.running():
             size = model.memory_bytes()
         if not isinstance(size, Real) or not 0 <= float(size) < np.inf:
             raise self._code.error(f"memory_bytes must return a number, not {_quoted(size)}")
@@ -185,15 +180,14 @@ class BlackBoxLearner(Learner):
             x = draws.uniform(-1, 1, (rows, self.features))
             spare.learn(x, draws.randint(self.classes, size=rows))
             largest = max(largest, spare.memory_bytes())
-            with self._code.running():
-                if self._tells_stored and len(set(spare._live.stored())) >= budget:
+            with spare._state.reading() as model, self._code.running():
+                if self._tells_stored and len(set(model.stored())) >= budget:
                     break
         return largest
 
     def copy_bytes(self) -> int:
         """Return about how much memory a copy takes."""
-        frozen = self._freeze()
-        return len(frozen.data) + sum(map(len, frozen.generators)) + _RANDOM_STATES_BYTES
+        return self._state.copy_bytes()
 
     def _model(self) -> Model:
         raise NotImplementedError("a black box has no compiled step")
@@ -204,12 +198,8 @@ class BlackBoxLearner(Learner):
                 "it takes features for counts, and some here are negative; "
                 "give it data that has none, with the scaling none, peak or unit"
             )
-        if self._live is None:
-            self._live = self._thaw()
-        model = self._live
-        self._frozen = None
         self._cuts = {}
-        with self._random_states.in_use():
+        with self._state.changing() as model:
             for t, label in enumerate(y.tolist()):
                 example = self._as_dict(x[t])
                 with self._code.running():
@@ -222,11 +212,10 @@ class BlackBoxLearner(Learner):
                 record.loss[t] = 0.0 if prediction == label else _LOSS_OF_A_MISTAKE
                 if stored is not None:
                     record.slot[t], record.removed[t] = self._note_stored(stored, self.steps + t)
-            self._random_states = RandomStates.now()
 
     def _scores(self, x: Floats, out: Floats) -> None:
-        model = self._thaw()  # Predicting may change a model, and must not change the run.
-        with self._random_states.in_use():
+        # Predicting may change a model, and must not change the run.
+        with self._state.copy().reading() as model:
             for t in range(len(x)):
                 with self._code.running():
                     predicted = model.predict_one(self._as_dict(x[t]))
@@ -234,9 +223,8 @@ class BlackBoxLearner(Learner):
 
     def _as_dict(self, row: Floats) -> dict[Any, float]:
         numbers = range(len(row))
-        return dict(
-            zip(map(str, numbers) if self._wants_text else numbers, row.tolist(), strict=True)
-        )
+        keys = self._names or (map(str, numbers) if self._wants_text else numbers)
+        return dict(zip(keys, row.tolist(), strict=True))
 
     def _class_number(self, predicted: Any) -> int:
         if predicted is None:
@@ -274,26 +262,6 @@ class BlackBoxLearner(Learner):
             self._cuts[step + 1] = BudgetCut(evictions, np.array(slots, np.int32))
         self._slots = slots
         return slot, removed
-
-    def _freeze(self) -> FrozenModel:
-        if self._frozen is None:
-            self._frozen = freeze(self._live, self._code)
-        return self._frozen
-
-    def _thaw(self) -> Any:
-        frozen = self._freeze()
-        self._code.load()  # which refuses in a process that must not run the user's file
-        with self._code.running():
-            return frozen.thaw()
-
-
-def freeze(model: object, code: UserCode) -> FrozenModel:
-    """Return the model's present state, or raise a BmpaError if it cannot be copied."""
-    try:
-        with code.running():
-            return FrozenModel.of(model)
-    except BmpaError as error:
-        raise BmpaError(f"{error} (a learner must pickle, so that it can be copied)") from None
 
 
 def _quoted(value: object) -> str:

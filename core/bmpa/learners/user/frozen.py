@@ -1,4 +1,4 @@
-"""This module freezes a model as bytes, from which copies are made and its size is read."""
+"""A model frozen as bytes, from which copies are made and its size is read."""
 
 import io
 import pickle
@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from bmpa.learners.user.fingerprint import is_users_module, module_of
+from bmpa.learners.user.user_modules import is_users_module, module_of
 
 _CODE = (type, FunctionType, ModuleType)
 _GENERATORS = (random.Random, np.random.RandomState, np.random.Generator)
@@ -21,7 +21,7 @@ _LONG_LIMIT = 2**31
 
 
 class FrozenModel:
-    """A FrozenModel is a model's state as a pickle, which never changes.
+    """A model's state as a pickle, which never changes.
 
     Classes, functions and random generators are kept beside `data` and not in it, since a built-in
     learner's memory does not count them either. So the code may be a lambda, or a notebook's.
@@ -75,7 +75,7 @@ class FrozenModel:
 
 
 class _StatePickler(pickle.Pickler):
-    """A _StatePickler lists the code and the generators, and writes only their places."""
+    """A pickler that lists the code and the generators, and writes only their places."""
 
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file, pickle.HIGHEST_PROTOCOL)
@@ -100,7 +100,7 @@ class _StatePickler(pickle.Pickler):
 
 
 class _StateUnpickler(pickle.Unpickler):
-    """A _StateUnpickler reads what a _StatePickler wrote."""
+    """The reader of what a _StatePickler wrote."""
 
     def __init__(self, file: io.BytesIO, kept_apart: dict[str, list[object]]) -> None:
         super().__init__(file)

@@ -1,4 +1,4 @@
-"""This module turns the keywords of a model's class into the parameters of a lane."""
+"""The keywords of a model's class, as the parameters of a lane."""
 
 import ast
 import inspect
@@ -19,7 +19,7 @@ _WORDS = {"true": True, "on": True, "false": False, "off": False}
 
 @dataclass(frozen=True)
 class Keyword(Param):
-    """A Keyword is a parameter of a model's class, of which only the default is known.
+    """A parameter of a model's class, of which only the default is known.
 
     While it is unset, the class uses that default. The class also checks the value's range.
     """

@@ -1,4 +1,4 @@
-"""This module registers a user's Python file, with a removal rule or a whole learner in it.
+"""Register a user's Python file, with a removal rule or a whole learner in it.
 
 `load_plugin` runs the file in this process, as a Python program expects. The window and the
 command line use `register_plugin`, and then run the file only in child processes, which can
@@ -7,7 +7,7 @@ be ended. River's classifiers run in such processes too.
 
 import itertools
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from importlib import resources
@@ -15,17 +15,18 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from bmpa.errors import BmpaError, check_path
-from bmpa.learners.algorithms.user_rule import BOUND, PARAMS, PluginLearner
+from bmpa.learners.algorithms.user_rule import BOUND, PARAMS
 from bmpa.learners.base import Learner, LearnerSpec, Setup
 from bmpa.learners.params import Param
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.black_box import BlackBoxBuilder
-from bmpa.learners.user.fingerprint import code_fingerprint
+from bmpa.learners.user.modules_beside import read_modules_beside
 from bmpa.learners.user.plugin_child import ChildState
 from bmpa.learners.user.plugin_process import RuleProcess
-from bmpa.learners.user.plugin_rule import SIGNATURE, Rule
+from bmpa.learners.user.plugin_rule import SIGNATURE, Rule, RuleLearner
 from bmpa.learners.user.user_code import PluginFile, UserCode
 from bmpa.learners.user.user_models import LearnerFile
+from bmpa.learners.user.user_modules import imported_names, modules_fingerprint
 from bmpa.types import Progress
 
 FAMILY = "Your rules"
@@ -39,7 +40,33 @@ def example_plugin(name: str = "fading") -> Path:
 
 
 def load_plugin(path: str | os.PathLike[str]) -> LearnerSpec:
-    """Run the file in this process, and register its rule or learner under the file's name."""
+    """Run a file with your own removal rule or learner, and register it under the file's name.
+
+    The file runs in this process, with all your rights. Load it again after an edit.
+
+    Parameters
+    ----------
+    path
+        A Python file that defines `cost(examples, weights, ages, gram)`, or `class Learner` with
+        `predict_one` and `learn_one`. It may import the modules beside it.
+
+    Returns
+    -------
+    LearnerSpec
+        The learner's declaration. Its `name`, the file's stem, is what a lane takes.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> from bmpa import Experiment, load_plugin, run_experiment
+    >>> rule = "def cost(examples, weights, ages, gram): return -ages"
+    >>> _ = Path("oldest.py").write_text(rule)
+    >>> load_plugin("oldest.py").name
+    'oldest'
+    >>> mine, built_in = run_experiment(Experiment("moons", ["oldest", "bmpa-o"], budget=10))
+    >>> mine.mistakes == built_in.mistakes
+    True
+    """
     check_path(path)
     plugin = _read_plugin(path)
     name = _name_for(plugin.file, may_rename=False)
@@ -59,7 +86,7 @@ def register_plugin(
     plugin = _read_plugin(path)
     _name_for(plugin.file, may_rename)  # refuses before the file has run
     with RuleProcess() as process:
-        contents = process.load(plugin, partial(_examine, plugin), progress)
+        contents = process.load([plugin], partial(_examine, plugin), progress)
     PluginFile.child_only.add(plugin.file)
     return _register(_name_for(plugin.file, may_rename), plugin, contents)
 
@@ -71,13 +98,14 @@ def loaded_from(path: str | os.PathLike[str]) -> LearnerSpec | None:
 
 
 def is_edited(spec: LearnerSpec) -> bool:
-    """Return whether a plugin's file now holds other code than was loaded from it."""
+    """Return whether a plugin's file, or a module beside it, has changed since it was loaded."""
     plugin = _code_of(spec)
     assert isinstance(plugin, PluginFile)
     try:
-        return _read_plugin(plugin.file).source != plugin.source
+        now = _read_plugin(plugin.file)
     except BmpaError:  # It is gone, and what was loaded still runs.
         return False
+    return (now.source, now.beside) != (plugin.source, plugin.beside)
 
 
 def call_isolated(
@@ -92,39 +120,46 @@ def call_isolated(
     external = [spec for spec in specs if spec.is_external]
     if not external:
         return work(progress or _ignore_progress)
-    with start_process(external, progress) as process:
+    with RuleProcess() as process:
+        load_learners(process, external, progress)
         return process.call(partial(_call_with_progress, work), progress)
 
 
-def start_process(specs: Iterable[LearnerSpec], progress: Progress | None = None) -> RuleProcess:
+def start_process(specs: Sequence[LearnerSpec], progress: Progress | None = None) -> RuleProcess:
     """Start a child process in which these external learners are loaded and registered."""
     process = RuleProcess()
     try:
-        for spec in specs:
-            process.load(_code_of(spec), partial(_load_in_child, spec), progress)
+        load_learners(process, specs, progress)
     except BaseException:
         process.close()
         raise
     return process
 
 
+def load_learners(
+    process: RuleProcess, specs: Sequence[LearnerSpec], progress: Progress | None = None
+) -> None:
+    """Load and register these external learners in a child process, for its next calls."""
+    process.load([_code_of(spec) for spec in specs], partial(_load_in_child, specs), progress)
+
+
 @dataclass(frozen=True)
 class _PluginBuilder:
-    """A _PluginBuilder is the `build` of a rule's LearnerSpec."""
+    """The `build` of a rule's LearnerSpec."""
 
     rule: Rule
+    fingerprint: str  # of what it imports; a study's keys include it, as they do the whole spec
 
     def __call__(self, setup: Setup) -> Learner:
-        self.rule.load()  # now, so that running the file is not timed as learning
-        return PluginLearner(self.rule, setup)
+        return RuleLearner(self.rule, setup)
 
 
 class _Contents(NamedTuple):
-    """_Contents are what running a plugin's file has shown."""
+    """What running a plugin's file has shown."""
 
     headline: str  # of its docstring
+    fingerprint: str  # of the modules that it imports from elsewhere than its folder
     learner_params: tuple[Param, ...] | None = None  # None for a rule
-    fingerprint: str = ""
 
 
 def _read_plugin(path: str | os.PathLike[str]) -> PluginFile:
@@ -134,7 +169,7 @@ def _read_plugin(path: str | os.PathLike[str]) -> PluginFile:
         source = file.read_bytes()
     except OSError as error:
         raise BmpaError(f"cannot read the plugin {path}: {error.strerror}") from None
-    return PluginFile(file, source)
+    return PluginFile(file, source, read_modules_beside(file, source))
 
 
 def _name_for(file: Path, may_rename: bool) -> str:
@@ -160,25 +195,26 @@ def _examine(plugin: PluginFile) -> _Contents:
     """Run the file in this process, and check what it defines."""
     module = plugin.run_file()
     headline = str(module.__doc__ or "").strip().partition("\n")[0]
+    sources = (plugin.source, *plugin.beside.values())
+    fingerprint = modules_fingerprint(name for each in sources for name in imported_names(each))
     if callable(vars(module).get("cost")):
-        Rule(plugin.file, plugin.source).load()
-        return _Contents(headline)
+        Rule.like(plugin).load()
+        return _Contents(headline, fingerprint)
     if callable(vars(module).get("Learner")):
-        params = LearnerFile(plugin.file, plugin.source).params()
-        return _Contents(headline, params, code_fingerprint([module]))
+        return _Contents(headline, fingerprint, LearnerFile.like(plugin).params())
     raise plugin.error(f"a plugin must define the function {SIGNATURE}, or class Learner")
 
 
 def _register(name: str, plugin: PluginFile, contents: _Contents) -> LearnerSpec:
     if contents.learner_params is None:
         summary = contents.headline or f"Your removal rule from {plugin.name}."
-        build = _PluginBuilder(Rule(plugin.file, plugin.source))
+        build = _PluginBuilder(Rule.like(plugin), contents.fingerprint)
         spec = LearnerSpec(
             name, name, FAMILY, summary, PARAMS, build, plugin=str(plugin.file), bound=BOUND
         )
     else:
         summary = contents.headline or f"Your learner from {plugin.name}."
-        source = LearnerFile(plugin.file, plugin.source)
+        source = LearnerFile.like(plugin)
         spec = source.spec(name, summary, contents.learner_params, contents.fingerprint)
     LEARNERS[name] = spec
     return spec
@@ -191,9 +227,10 @@ def _code_of(spec: LearnerSpec) -> UserCode:
     return spec.build.rule
 
 
-def _load_in_child(spec: LearnerSpec) -> None:
-    _code_of(spec).load()
-    LEARNERS[spec.name] = spec
+def _load_in_child(specs: Sequence[LearnerSpec]) -> None:
+    for spec in specs:
+        _code_of(spec).load()
+        LEARNERS[spec.name] = spec
 
 
 def _call_with_progress(work: Callable[[Progress], T], state: ChildState) -> T:

@@ -1,4 +1,4 @@
-"""This module is the program of a child process that runs a user's rule or learner.
+"""The program of a child process that runs a user's rule or learner.
 
 The parent (`plugin_process.py`) sends it functions to call through its standard input, and
 reads the replies from its standard output. Each message is a pickle inside a pickle, so that
@@ -16,6 +16,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
+from bmpa.child_process import take_over_standard_input
 from bmpa.errors import BmpaError, error_message
 from bmpa.learners.user.user_code import UserCode
 
@@ -24,14 +25,14 @@ _PROGRESS_INTERVAL = 0.05  # seconds between two reports of progress
 
 
 class ChildCall(NamedTuple):
-    """A ChildCall asks the child for `function(state)`."""
+    """A request to the child for `function(state)`."""
 
     function: Callable[["ChildState"], object]
     time_limit: float  # in seconds, for any one call into the user's code
 
 
 class ChildReply(NamedTuple):
-    """A ChildReply is a call's "progress", its "result", or the message of its "error"."""
+    """A call's "progress", its "result", or the message of its "error"."""
 
     kind: str
     value: Any
@@ -51,7 +52,7 @@ def read_messages(pipe: IO[bytes], receive: Callable[[bytes], None]) -> None:
 
 
 class ChildState:
-    """A ChildState is what the child keeps from one call to the next."""
+    """What the child keeps from one call to the next."""
 
     def __init__(self, replies: IO[bytes]) -> None:
         self.kept: Any = None  # for the caller's own use
@@ -66,7 +67,7 @@ class ChildState:
 
 
 class _RuleWatchdog:
-    """A _RuleWatchdog ends the process when one call into the user's code takes too long.
+    """A timer that ends the process when one call into the user's code takes too long.
 
     The timer is faulthandler's. It runs outside the interpreter, so it also ends code that
     holds the GIL, and it first writes down which line was running. A thread keeps restarting
@@ -127,7 +128,10 @@ def main(report_path: str) -> None:
         try:
             call: ChildCall = pickle.loads(message)
             watchdog.set_time_limit(call.time_limit)
-            write_message(replies, ChildReply("result", call.function(state)))
+            result = call.function(state)
+            if sys.stdout:
+                sys.stdout.flush()  # The child is killed in the end, and would lose it.
+            write_message(replies, ChildReply("result", result))
         except Exception as error:
             # Only text goes back: unpickling an exception could run the user's code there.
             text = str(error) if isinstance(error, BmpaError) else error_message(error)
@@ -141,9 +145,8 @@ def _take_over_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
 
     From here on `input` finds nothing to read, and `print` writes to standard error.
     """
-    calls = os.fdopen(os.dup(0), "rb")
+    calls = take_over_standard_input()
     replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     return calls, replies

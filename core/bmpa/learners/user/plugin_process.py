@@ -1,4 +1,4 @@
-"""This module starts, calls and ends the child process in which a user's rule or learner runs."""
+"""Start, call and end the child process in which a user's rule or learner runs."""
 
 import os
 import pickle
@@ -37,14 +37,18 @@ T = TypeVar("T")
 
 
 class RuleProcessEnded(BmpaError):
-    """A RuleProcessEnded says that a rule took too long, crashed or exited, and its process too."""
+    """The end of a process whose user's code took too long, crashed or exited."""
+
+
+class RuleTimedOut(RuleProcessEnded):
+    """The end of a process in which one call of the user's code took too long."""
 
 
 class RuleProcess:
-    """A RuleProcess is a child process that loads users' code and calls functions with it.
+    """A child process that loads users' code and calls functions with it.
 
-    The child exits when its standard input closes, and so dies with its parent. Use a
-    RuleProcess from one thread, and close it.
+    The child exits when its standard input closes, and so dies with its parent. Call it from one
+    thread. Any thread may close it.
     """
 
     def __init__(self) -> None:
@@ -73,9 +77,14 @@ class RuleProcess:
     def is_running(self) -> bool:
         return self._process.poll() is None
 
-    def load(self, code: UserCode, load: Callable[[], T], progress: Progress | None = None) -> T:
-        """Return `load()` from the child, which may take longer as it runs or imports `code`."""
-        self._loaded.append(code)
+    def load(
+        self, code: list[UserCode], load: Callable[[], T], progress: Progress | None = None
+    ) -> T:
+        """Return `load()` from the child, which may take longer as it runs or imports `code`.
+
+        From now on, a crash is put down to that code.
+        """
+        self._loaded = code
         return self._call(partial(_without_state, load), LOAD_SECONDS, progress)
 
     def call(self, function: Callable[[ChildState], T], progress: Progress | None = None) -> T:
@@ -129,9 +138,9 @@ class RuleProcess:
                 return None
             message = None
         if message is None:
-            explanation = self._why_it_ended(time_limit)
+            error = self._why_it_ended(time_limit)
             self.close()
-            raise RuleProcessEnded(explanation)
+            raise error
         reply: ChildReply = pickle.loads(message)
         return reply
 
@@ -148,7 +157,7 @@ class RuleProcess:
             with suppress(OSError):  # the whole group, with any process that the rule started
                 os.killpg(self._process.pid, signal.SIGKILL)
 
-    def _why_it_ended(self, time_limit: float) -> str:
+    def _why_it_ended(self, time_limit: float) -> RuleProcessEnded:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_EXIT_SECONDS)
         report = ""
@@ -158,11 +167,12 @@ class RuleProcess:
         place, noun = self._place_in(report)
         if headline.startswith("Timeout"):
             cause = f"the {noun} was stopped, as it did not answer within {time_limit:g} seconds"
-        elif headline:  # such as "Fatal Python error: Segmentation fault"
+            return RuleTimedOut(f"{place}: {cause}")
+        if headline:  # such as "Fatal Python error: Segmentation fault"
             cause = f"the {noun} crashed its process ({headline.partition(': ')[2].lower()})"
         else:
             cause = f"the {noun}'s process ended with exit code {self._process.returncode}"
-        return f"{place}: {cause}"
+        return RuleProcessEnded(f"{place}: {cause}")
 
     def _place_in(self, report: str) -> tuple[str, str]:
         """Return the user's innermost line in a traceback or just a name, and what to call it."""

@@ -1,13 +1,18 @@
-"""This module calls the `cost` function of a user's file, and checks what it returns."""
+"""A user's removal rule: calling its `cost` function, and checking what that returns."""
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
 from bmpa.errors import BmpaError
+from bmpa.learners.algorithms.user_rule import PluginLearner
+from bmpa.learners.base import Eviction, Setup
+from bmpa.learners.record import Record
+from bmpa.learners.user.run_state import RunState
 from bmpa.learners.user.user_code import PluginFile
 from bmpa.types import Floats, Ints
 
@@ -15,27 +20,28 @@ SIGNATURE = "cost(examples, weights, ages, gram)"
 
 
 class Rule(PluginFile):
-    """A Rule is a user's file that defines `cost`."""
+    """A user's file that defines `cost`."""
 
     noun = "rule"
+    defines = "cost"
 
-    def __init__(self, file: Path, source: bytes) -> None:
-        super().__init__(file, source)
-        self._cost: Callable[..., object] | None = None
+    def __init__(self, file: Path, source: bytes, beside: Mapping[str, bytes]) -> None:
+        super().__init__(file, source, beside)
+        self._checked: ModuleType | None = None
         self._first_line = 1  # of the function, for errors that have no line of their own
 
     def load(self) -> Callable[..., object]:
         """Run the file and check its `cost` function, unless that is done. Return the function."""
-        if self._cost is not None:
-            return self._cost
-        cost: Callable[..., object] = self.module().cost
-        if code := getattr(inspect.unwrap(cost), "__code__", None):
-            self._first_line = code.co_firstlineno
-        try:
-            inspect.signature(cost).bind("examples", "weights", "ages", "gram")
-        except (TypeError, ValueError):
-            raise self.error(f"the function must be {SIGNATURE}") from None
-        self._cost = cost
+        module = self._checked or self.module()
+        cost: Callable[..., object] = module.cost  # If it is an object, each run has its own.
+        if self._checked is None:
+            if code := getattr(inspect.unwrap(cost), "__code__", None):
+                self._first_line = code.co_firstlineno
+            try:
+                inspect.signature(cost).bind("examples", "weights", "ages", "gram")
+            except (TypeError, ValueError):
+                raise self.error(f"the function must be {SIGNATURE}") from None
+            self._checked = module
         return cost
 
     def __call__(self, examples: Floats, weights: Floats, ages: Ints, gram: Floats) -> Floats:
@@ -65,3 +71,34 @@ class Rule(PluginFile):
     def error(self, text: str, line: int | None = None) -> BmpaError:
         """Return an error that names the line, or else the first line of the function."""
         return super().error(text, line or self._first_line)
+
+
+class RuleLearner(PluginLearner):
+    """BMPA with a plugin's rule, and with whatever that rule keeps from one call to the next."""
+
+    def __init__(self, rule: Rule, setup: Setup) -> None:
+        super().__init__(rule, setup)
+        rule.load()  # now, so that running the file is not timed as learning
+        self._state = RunState(rule, setup.seed)
+
+    def set_budget(self, budget: int) -> list[Eviction]:
+        """Keep to `budget` from now on, and let the rule remove examples until they fit."""
+        with self._state.changing():
+            return super().set_budget(budget)
+
+    def memory_bytes(self) -> int:
+        """Return BMPA's memory, plus what the rule keeps. Its arguments are scratch space."""
+        return super().memory_bytes() + self._state.size()
+
+    def copy_bytes(self) -> int:
+        """Return about how much memory a copy takes."""
+        return super().copy_bytes() + self._state.copy_bytes()
+
+    def _learn(self, x: Floats, y: Ints, record: Record) -> None:
+        with self._state.changing():
+            super()._learn(x, y, record)
+
+
+def warm_up_rules(setup: Setup) -> None:
+    """Compile the step that all users' rules share. That never asks the rule."""
+    PluginLearner(Rule(Path(), b"", {}), setup).warm_up()

@@ -1,4 +1,4 @@
-"""This module declares River's classifiers as learners, named as in river:tree.SGTClassifier.
+"""River's classifiers as learners, named as in river:tree.SGTClassifier.
 
 Such a name may come from a saved file, so it never leads to anything but one of River's own
 classifiers. River is imported only when a name is looked up, which takes a second or two.
@@ -13,8 +13,8 @@ from typing import Any
 from bmpa.errors import BmpaError
 from bmpa.learners.base import LearnerSpec, always_random
 from bmpa.learners.user.black_box import BlackBoxBuilder, BlackBoxSpec, ModelSource
-from bmpa.learners.user.fingerprint import code_fingerprint
 from bmpa.learners.user.keywords import params_of
+from bmpa.learners.user.user_modules import code_fingerprint
 from bmpa.types import Value
 
 PREFIX = "river:"
@@ -52,7 +52,7 @@ def river_spec(name: str) -> LearnerSpec:
 
 
 class RiverSource(ModelSource):
-    """A RiverSource makes one of River's classifiers."""
+    """The maker of one of River's classifiers."""
 
     def load(self) -> Any:
         """Import the class, and return it."""

@@ -1,4 +1,4 @@
-"""This module makes a model's random draws follow from the experiment's seed."""
+"""Make a model's random draws follow from the experiment's seed."""
 
 import random
 from collections import deque
@@ -13,7 +13,7 @@ _SEEDS = 2**32
 
 
 class RandomStates(NamedTuple):
-    """RandomStates are those of the global generators, which `random` and `np.random` draw from."""
+    """The states of the global generators, which `random` and `np.random` draw from."""
 
     python: Any
     numpy: Any
@@ -49,7 +49,7 @@ def seed_unseeded_parts(model: object, seed: int) -> None:
     The model itself gets `seed`, and its parts the numbers after it. A part may be out of reach of
     any keyword, as the search graph of River's kNN is.
     """
-    for part in _parts_of(model):
+    for part in parts_of(model):
         attributes = vars(part)
         if "seed" in attributes and attributes["seed"] is None:
             attributes["seed"] = seed
@@ -61,7 +61,7 @@ def seed_unseeded_parts(model: object, seed: int) -> None:
             seed = (seed + 1) % _SEEDS
 
 
-def _parts_of(model: object) -> Iterator[object]:
+def parts_of(model: object) -> Iterator[object]:
     """Yield the model, and each object with attributes that it holds, however deep."""
     seen = set()
     waiting = deque([model])

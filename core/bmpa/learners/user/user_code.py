@@ -1,18 +1,23 @@
-"""This module calls code that this package did not write, and reports what goes wrong in it."""
+"""Code from outside this package: running it, and reporting what goes wrong in it."""
 
 import sys
+import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from bmpa.errors import BmpaError
+from bmpa.learners.user.modules_beside import ModulesBeside, ReadSourceLoader
+from bmpa.learners.user.seeding import RandomStates
+
+_ONE_AT_A_TIME = threading.RLock()
 
 
 class UserCode:
-    """A UserCode is a rule or a learner that the user has brought: a file, a class or an object.
+    """A rule or a learner that the user has brought: a file, a class or an object.
 
     Making, copying and unpickling one run nothing. Any exception in the user's code becomes a
     BmpaError of one line, which says where it was raised.
@@ -33,6 +38,16 @@ class UserCode:
     def load(self) -> object:
         """Import or run whatever it needs, unless that is done. This may take seconds."""
         raise NotImplementedError
+
+    def entry_points(self) -> list[object]:
+        """Return the code that the app calls, as `SharedVariables.find` takes it."""
+        return [self.load()]
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Keep other threads out of any user's code, whose generators and variables are global."""
+        with _ONE_AT_A_TIME:
+            yield
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -63,36 +78,74 @@ class UserCode:
         return self.error(f"{name}: {text}" if text else name, line)
 
 
+class _RunFile(NamedTuple):
+    """What running a plugin's file has made."""
+
+    module: ModuleType
+    beside: ModulesBeside
+
+
 class PluginFile(UserCode):
-    """A PluginFile is the source of a user's file, which is run when it is first needed."""
+    """The source of a user's file and of the modules beside it, run when it is first needed."""
 
     child_only: ClassVar[set[Path]] = set()
     """The files that this process has promised not to run itself."""
 
-    _modules: ClassVar[dict[tuple[Path, bytes], ModuleType]] = {}
+    _all_run: ClassVar[dict[Hashable, _RunFile]] = {}
 
     noun = "file"
     file: Path
+    defines = ""  # the name that a plugin of this kind must define
 
-    def __init__(self, file: Path, source: bytes) -> None:
+    def __init__(self, file: Path, source: bytes, beside: Mapping[str, bytes]) -> None:
         super().__init__(file.name, file)
         self.source = source
+        self.beside = beside  # as `read_modules_beside` returns them
+        self._key = (file, source, *beside.items())
+        self._run: _RunFile | None = None
+
+    @classmethod
+    def like(cls, other: "PluginFile") -> Self:
+        """Return a plugin of this kind with the sources of another."""
+        return cls(other.file, other.source, other.beside)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.file, self.source)
+        return type(self), (self.file, self.source, self.beside)
+
+    def entry_points(self) -> list[object]:
+        """Return the module, with the name that the app calls in it."""
+        return [(self.module(), self.defines)]
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """Also let the block import the modules beside the file."""
+        with super().in_use(), self._run_once().beside.importable():
+            yield
 
     def module(self) -> ModuleType:
         """Return what the file defines. It is run, unless this process has done so before."""
-        if self.file in PluginFile.child_only:
-            raise BmpaError(f"{self.name}: this {self.noun} may run only in a process of its own")
-        return PluginFile._modules.get((self.file, self.source)) or self.run_file()
+        return self._run_once().module
 
     def run_file(self) -> ModuleType:
         """Run the file in this process, and return what it defines."""
         module = ModuleType(f"bmpa_rule_{self.file.stem}")
-        module.__file__ = str(self.file)
-        sys.modules[module.__name__] = module  # dataclasses look their module up
-        with self.running():
-            exec(compile(self.source, str(self.file), "exec"), vars(module))
-        PluginFile._modules[self.file, self.source] = module
+        loader = ReadSourceLoader(module.__name__, self.file, self.source)
+        module.__file__ = loader.path
+        module.__loader__ = loader
+        beside = ModulesBeside(self.file.parent, self.beside)
+        # What the file draws as it runs must be the same in each process.
+        with super().in_use(), beside.importable(), RandomStates.from_seed(0).in_use():
+            sys.modules[module.__name__] = module  # dataclasses look their module up
+            with self.running():
+                loader.exec_module(module)
+        self._run = PluginFile._all_run[self._key] = _RunFile(module, beside)
         return module
+
+    def _run_once(self) -> _RunFile:
+        if self.file in PluginFile.child_only:
+            raise BmpaError(f"{self.name}: this {self.noun} may run only in a process of its own")
+        self._run = self._run or PluginFile._all_run.get(self._key)
+        if self._run is None:
+            self.run_file()
+        assert self._run
+        return self._run

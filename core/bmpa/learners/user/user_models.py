@@ -1,4 +1,4 @@
-"""This module declares the learners that a user wrote: in a plugin's file, or in a program."""
+"""The learners that a user wrote, in a plugin's file or in a program."""
 
 import inspect
 from collections.abc import Iterable
@@ -13,21 +13,22 @@ from bmpa.learners.user.black_box import (
     BlackBoxSpec,
     ModelSource,
     check_methods,
-    freeze,
 )
-from bmpa.learners.user.fingerprint import code_fingerprint
 from bmpa.learners.user.frozen import FrozenModel
 from bmpa.learners.user.keywords import params_of
+from bmpa.learners.user.run_state import freeze
 from bmpa.learners.user.user_code import PluginFile, UserCode
+from bmpa.learners.user.user_modules import code_fingerprint
 
 FAMILY = "Your learners"
 _SHARED = (BUDGET, GAMMA)  # a user's class with such a keyword gets the experiment's value
 
 
 class LearnerFile(PluginFile, ModelSource):
-    """A LearnerFile is a user's file that defines `class Learner`."""
+    """A user's file that defines `class Learner`."""
 
     noun = "learner"
+    defines = "Learner"
 
     def load(self) -> Any:
         """Run the file, unless that is done, and return its class."""
@@ -58,7 +59,7 @@ class LearnerFile(PluginFile, ModelSource):
 
 
 class GivenModel(ModelSource):
-    """A GivenModel is a model, or its class, as it was when a program gave it to a Lane."""
+    """A model, or its class, as it was when a program gave it to a Lane."""
 
     def __init__(self, name: str, frozen: FrozenModel, is_class: bool) -> None:
         super().__init__(name)
@@ -70,6 +71,11 @@ class GivenModel(ModelSource):
         with self.running():
             self.frozen.code()
         return self.frozen.thaw() if self._is_class else self.frozen.thaw
+
+    def entry_points(self) -> list[object]:
+        """Return the classes and functions to which the model refers."""
+        with self.running():
+            return self.frozen.code()
 
 
 def register_model(model: Any) -> LearnerSpec:

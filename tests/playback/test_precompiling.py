@@ -1,14 +1,16 @@
 """The child processes that fill the compile cache, and the inner functions that they share."""
 
 import subprocess
+import sys
+from unittest import mock
 
 import pytest
 
 from bmpa.child_process import start_child
-from bmpa.learners import precompiling
 from bmpa.learners.compiler.jit import LazyFunction
 from bmpa.learners.operations.draws import uniform
 from bmpa.learners.registry import LEARNERS
+from bmpa.playback import precompiling
 
 
 @pytest.fixture
@@ -55,6 +57,36 @@ def test_a_child_ends_without_a_stamp_when_its_parent_has_gone(tmp_path, monkeyp
     with start_child(precompiling._compile_steps, tmp_path / "stamp", stdin=subprocess.PIPE):
         pass  # Leaving the block closes the pipe, as the parent's exit would, and waits.
     assert not (tmp_path / "stamp").exists()
+
+
+def test_a_child_does_not_wait_on_its_standard_input(tmp_path):
+    """On Windows that would hold up the loading of SciPy. Here it would hold up `input`."""
+    code = (
+        "import sys; from bmpa.playback.precompiling import _as_child\n"
+        "with _as_child(sys.argv[1]): assert sys.stdin.read() == ''"
+    )
+    command = [sys.executable, "-c", code, tmp_path / "stamp"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE) as child:
+        assert child.wait(60) == 0
+    assert (tmp_path / "stamp").exists()
+
+
+def test_lanes_wait_for_a_stuck_child_only_once(started, monkeypatch):
+    waits = []
+
+    def wait(seconds):
+        waits.append(seconds)
+        clock.monotonic.return_value += seconds
+        raise subprocess.TimeoutExpired("child", seconds)
+
+    clock = mock.Mock(**{"monotonic.return_value": 0.0})
+    stuck = mock.Mock(poll=lambda: None, wait=wait)
+    monkeypatch.setattr(precompiling, "time", clock)
+    monkeypatch.setattr(precompiling, "start_child", lambda *_, stdin: stuck)
+    precompiling.compile_opening_learners()
+    for _ in range(3):
+        precompiling.wait_for_opening_learners()
+    assert waits == [30]
 
 
 def test_every_learner_is_warmed_up_on_narrow_and_on_wide_data(monkeypatch):

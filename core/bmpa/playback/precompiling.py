@@ -1,4 +1,4 @@
-"""This module fills the compile cache from child processes, so that the window need not wait.
+"""Fill the compile cache from child processes, so that the window need not wait.
 
 A first launch starts two children at once, which share the work on the opening race's learners.
 Later a third compiles all the other learners, at the lowest priority. Each child leaves a stamp
@@ -14,38 +14,40 @@ import platform
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import metadata
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 
-from bmpa.child_process import start_child
-from bmpa.learners.algorithms.user_rule import PluginLearner, RemovalRule
+from bmpa.child_process import start_child, take_over_standard_input
 from bmpa.learners.base import Learner, Setup
 from bmpa.learners.compiler.cache import cache_folder
 from bmpa.learners.compiler.jit import JIT_DISABLED, load_compiler
 from bmpa.learners.kernel_learner import KernelLearner
 from bmpa.learners.operations.lookahead import WIDE
 from bmpa.learners.registry import DEFAULT_LEARNER, LEARNERS, OPENING_LEARNERS
+from bmpa.learners.user.plugin_rule import warm_up_rules
 
 _NARROW = 2  # features
 _CLASSES = 2
-_LONGEST_WAIT_SECONDS = 30.0  # for a child, after which a lane compiles for itself
+_LONGEST_WAIT_SECONDS = 30.0  # from a child's start; after that, lanes compile for themselves
 _LOWEST_PRIORITY = 19
 _WINDOWS_IDLE_PRIORITY = 0x40
 _STAMP_KEY_LENGTH = 16
 
 # A child exits when its standard input closes, so these must be kept until the app ends.
-_opening_children: list[subprocess.Popen[bytes]] = []
+_opening_children: list[tuple[subprocess.Popen[bytes], float]] = []  # each with its deadline
 _background_children: list[subprocess.Popen[bytes]] = []
 
 
 def compile_opening_learners() -> None:
     """Start to compile the learners of the opening race, unless that has been done before."""
-    _opening_children.extend(_start_unless_done(_compile_steps, _compile_removals))
+    deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+    for child in _start_unless_done(_compile_steps, _compile_removals):
+        _opening_children.append((child, deadline))
 
 
 def compile_other_learners() -> None:
@@ -59,11 +61,11 @@ def compile_other_learners() -> None:
 
 def wait_for_opening_learners() -> None:
     """Wait for `compile_opening_learners`, if it is at work, so as not to repeat that work."""
-    for child in _opening_children:
-        if child.poll() is None:
+    for child, deadline in _opening_children:
+        if child.poll() is None and time.monotonic() < deadline:
             load_compiler()  # It is needed to read the cache, and there is time for it now.
             with suppress(subprocess.TimeoutExpired):
-                child.wait(_LONGEST_WAIT_SECONDS)
+                child.wait(deadline - time.monotonic())
 
 
 def _start_unless_done(*jobs: Callable[[str], None]) -> list[subprocess.Popen[bytes]]:
@@ -117,9 +119,7 @@ def _warm_up_every_learner() -> None:
             _blank_learner(name, features).warm_up()
             if spec.primal:  # It has another step for the linear kernel.
                 _blank_learner(name, features, kernel="linear").warm_up()
-    # All users' rules share one step, and warming it up does not ask the rule.
-    setup = Setup(LEARNERS[DEFAULT_LEARNER].resolve({}), _NARROW, _CLASSES)
-    PluginLearner(cast(RemovalRule, None), setup).warm_up()
+    warm_up_rules(Setup(LEARNERS[DEFAULT_LEARNER].resolve({}), _NARROW, _CLASSES))
 
 
 def _blank_learner(name: str, features: int, **params: str) -> Learner:
@@ -129,9 +129,10 @@ def _blank_learner(name: str, features: int, **params: str) -> Learner:
 @contextmanager
 def _as_child(stamp: str) -> Iterator[None]:
     """Exit as soon as the parent has gone. Otherwise leave the stamp at the end, and exit then."""
+    from_parent = take_over_standard_input()
 
     def exit_with_the_parent() -> None:
-        os.read(0, 1)
+        from_parent.read(1)
         os._exit(0)
 
     threading.Thread(target=exit_with_the_parent, name="bmpa-parent", daemon=True).start()

@@ -1,4 +1,4 @@
-"""This module enlarges arrays without losing their contents."""
+"""Enlarge arrays without losing their contents."""
 
 from typing import Any, TypeVar
 

@@ -1,4 +1,4 @@
-"""This module gives a picture the kernel values that the learners themselves would use."""
+"""Kernel values for a picture, computed as the learners themselves do."""
 
 import numpy as np
 

@@ -1,5 +1,6 @@
 """The set-up of a run: the data, the lanes that learn from it, their settings and any events."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -54,19 +55,23 @@ class Lane:
             raise BmpaError(f"params must be a dict such as {{'cap': 1}}, not {self.params!r}")
         if not isinstance(self.learner, str):
             object.__setattr__(self, "learner", register_model(self.learner).name)
-        object.__setattr__(self, "params", self._parsed_params())
+        parsed = {name: self._parsed(name, builtin(value)) for name, value in self.params.items()}
+        params = {name: value for name, value in parsed.items() if value is not None}
+        object.__setattr__(self, "params", params)
 
-    def _parsed_params(self) -> dict[str, Value]:
+    def _parsed(self, name: str, given: object) -> Value | None:
+        """Return the value that `given` stands for, or None if it leaves the parameter unset.
+
+        Names and the ranges of numbers are left to `Experiment.plan`, so that a saved lane which
+        no longer suits its learner fails alone.
+        """
+        if given is None or (isinstance(given, int | float) and abs(given) < math.inf):
+            return given
         spec = LEARNERS.get(self.learner)
-        if spec and not spec.is_external:
-            resolved = spec.resolve(self.params)
-            return {name: resolved[name] for name in self.params if name in resolved}
-        # A user's code may not be loaded yet, or may change, so `plan` checks the names and ranges.
-        return {
-            name: Keyword(name, name, "", "text", None).parse(builtin(value))
-            for name, value in self.params.items()
-            if value is not None
-        }
+        if spec and not spec.is_external and spec.has(name):
+            return spec.resolve({name: given}).get(name)
+        # A user's code may not be loaded yet, so nothing is known of its parameters.
+        return Keyword(name, name, "", "text", None).parse(given)
 
     @property
     def is_by_hand(self) -> bool:

@@ -48,13 +48,18 @@ class StartupContent(NamedTuple):
 def what_to_open(args: argparse.Namespace) -> StartupContent:
     """Work out what the arguments name, and check it as far as can be without loading data."""
     content = _named_content(args)
-    inputs = [args.data, *(args.plugin or ()), *_files_named_in(content)]
+    inputs = [args.data, *(args.plugin or ()), *_files_named_in(content, _may_ask(args))]
     for output in (args.screenshot, args.gif):
         refuse_to_overwrite(output, inputs)
     return content
 
 
-def _files_named_in(content: StartupContent) -> list[str]:
+def _may_ask(args: argparse.Namespace) -> bool:
+    """Return whether somebody will be there to answer a question."""
+    return not (args.quit_at_end or args.gif or args.screenshot)
+
+
+def _files_named_in(content: StartupContent, allow_shares: bool) -> list[str]:
     """Return the files that will be read. A lesson or a study that is wrong is refused here."""
     if content.lesson:
         lesson = read_lesson(find_lesson(content.lesson), chart_names())
@@ -62,9 +67,7 @@ def _files_named_in(content: StartupContent) -> list[str]:
         experiments += [base for page in lesson.pages if page.study for base in page.study.bases]
         return [content.lesson, *(file for each in experiments for file in input_files(each))]
     if content.other_file and stored_format(content.other_file) == experiment_file.STUDY_FORMAT:
-        saved = open_study(content.other_file)
-        data_files = [file for base in saved.study.bases for file in input_files(base)]
-        return [*data_files, *saved.plugins.values()]
+        return open_study(content.other_file, allow_shares).files
     return content.document.files if content.document else []
 
 
@@ -80,8 +83,8 @@ def _named_content(args: argparse.Namespace) -> StartupContent:
         try:
             document = _with_flags(experiment_file.open_document(args.data), args)
         except NetworkShareError:
-            if args.quit_at_end or args.gif or args.screenshot:
-                raise  # Nobody is there to answer a question.
+            if not _may_ask(args):
+                raise
             return StartupContent(other_file=args.data)
         return StartupContent(document=document, path=os.path.abspath(args.data))
     if file_format == experiment_file.STUDY_FORMAT:

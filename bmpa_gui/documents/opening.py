@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence
@@ -17,7 +17,7 @@ from bmpa.formats import experiment_file
 from bmpa.formats.experiment_file import Document
 from bmpa.formats.plugin_lanes import with_loaded_names, without_lanes_of
 from bmpa.formats.session_file import without_drawing
-from bmpa.run.experiment import LARGEST_STEP, Experiment, is_file
+from bmpa.run.experiment import LARGEST_STEP, Experiment, files_of, is_file
 from bmpa.run.reimporting import Reimported, reimported
 from bmpa_gui.documents.data_copies import DataCopies
 from bmpa_gui.documents.plugin_commands import PluginCommands
@@ -29,6 +29,7 @@ from bmpa_gui.state.task import Task
 from bmpa_gui.widgets.basic import ask
 from bmpa_gui.widgets.modal_task import run_modally
 from bmpa_gui.widgets.page_window import PageWindow
+from bmpa_gui.widgets.share_question import may_read
 
 SESSIONS_MENU = "File/Earlier sessions"  # The SessionKeeper fills it.
 
@@ -104,7 +105,7 @@ class DocumentCommands(QObject):
 
         def on_read(content: Document | Literal["data", "study", "lesson"]) -> None:
             if isinstance(content, Document):
-                if self._may_contact(content.files_on_shares(path), Path(path).name):
+                if may_read(self._window, content.files, path):
                     self.open_document(content, path)
             elif content == "data":
                 self._import_data(DataSource(path))
@@ -117,15 +118,6 @@ class DocumentCommands(QObject):
         task = Task(lambda _: _read_if_experiment(path), self)
         task.done.connect(on_read)
         self._state.tasks.start("Opening", task)
-
-    def _may_contact(self, files: list[str], name: str) -> bool:
-        """Return whether these files on network shares may be read. Ask if there are any."""
-        if not files:
-            return True
-        question = f"{name} names files on another computer. Connect to it?"
-        warning = "That computer learns your user name. Connect only to one that you trust."
-        detail = "\n".join([*files, "", warning])
-        return ask(self._window, question, detail, "Do not open", "Connect") == "Connect"
 
     def open_mime_data(self, data: QMimeData | None) -> None:
         """Open what was dropped or pasted: a file, the path of one, or a table as text."""
@@ -183,20 +175,24 @@ class DocumentCommands(QObject):
 
     def _with_moved_files_found(self, experiment: Experiment) -> Experiment | None:
         """Ask where any missing data file has gone. Return None if the user gives up."""
+        moved: dict[str, str] = {}
+        sources: dict[str, Any] = {}
         for field, other_answers in (("data", []), ("test", ["Open without it"])):
             source = getattr(experiment, field)
-            if source is None or not is_file(source) or os.path.exists(source.name):
-                continue
-            question = f"Where is {Path(source.name).name}?"
-            detail = f"It is no longer at {source.name}."
-            answer = ask(self._window, question, detail, "Find it…", *other_answers)
-            if answer == "Open without it":
-                experiment = replace(experiment, test=None)
-            elif answer and (found := self._ask_for_file(question)):
-                experiment = replace(experiment, **{field: replace(source, name=found)})
-            else:
-                return None
-        return experiment
+            for file in files_of(source) if source else ():
+                if file in moved or os.path.exists(file):
+                    continue
+                question = f"Where is {Path(file).name}?"
+                detail = f"It is no longer at {file}."
+                answer = ask(self._window, question, detail, "Find it…", *other_answers)
+                if answer == "Open without it":
+                    source = None
+                    break
+                if not (answer and (found := self._ask_for_file(question))):
+                    return None
+                moved[file] = found
+            sources[field] = source and _with_moved(source, moved)
+        return replace(experiment, **sources)
 
     def _new(self) -> None:
         if self._confirm_replace_and_show_race():
@@ -302,6 +298,14 @@ class DocumentCommands(QObject):
     def _ask_for_file(self, title: str) -> str:
         path, _ = QFileDialog.getOpenFileName(self._window, title, self._recent.folder)
         return path
+
+
+def _with_moved(source: DataSource, moved: Mapping[str, str]) -> DataSource:
+    """Return the source with the new paths of those of its files that have moved."""
+    reading = source.reading
+    if reading.label_file and reading.label_file in moved:
+        reading = replace(reading, label_file=moved[reading.label_file])
+    return replace(source, name=moved.get(source.name, source.name), reading=reading)
 
 
 def _read_if_experiment(path: str) -> Document | Literal["data", "study", "lesson"]:

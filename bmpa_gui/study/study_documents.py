@@ -19,6 +19,7 @@ from bmpa_gui.study.page import StudyPage
 from bmpa_gui.widgets.basic import ask
 from bmpa_gui.widgets.page_window import PageWindow
 from bmpa_gui.widgets.save_dialog import choose_save_path
+from bmpa_gui.widgets.share_question import may_read
 
 # It asks whether to run a file's plugins, and then calls a function with those that were left out.
 LoadPlugins = Callable[[str, Mapping[str, str], Callable[[Mapping[str, str]], object]], None]
@@ -99,7 +100,9 @@ class StudyFiles(QObject):
         return True
 
     def _on_read(self, path: str, document: StudyDocument) -> None:
-        self._load_plugins(Path(path).name, document.plugins, partial(self._show, path, document))
+        if may_read(self._window, document.files, path):
+            show = partial(self._show, path, document)
+            self._load_plugins(Path(path).name, document.plugins, show)
 
     def _show(self, path: str, document: StudyDocument, left_out: Mapping[str, str]) -> None:
         bases = [without_lanes_of(base, left_out) for base in document.study.bases]
@@ -114,7 +117,7 @@ class StudyFiles(QObject):
 
 def _read(path: str) -> StudyDocument:
     """Read a study's file, and look its learners up now, since importing River takes a while."""
-    document = open_study(path)
+    document = open_study(path, allow_shares=True)  # The caller asks first.
     for base in document.study.bases:
         for lane in base.lanes:
             with suppress(BmpaError):  # The form will say which learner is missing.

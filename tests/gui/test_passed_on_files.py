@@ -2,12 +2,14 @@ import json
 from pathlib import Path
 
 import pytest
+from PySide6.QtWidgets import QFileDialog
 
 from bmpa import BmpaError, DataSource, Experiment
-from bmpa.formats import experiment_file
+from bmpa.formats import stored_paths
 from bmpa_gui.app.startup import what_to_open
 from bmpa_gui.documents import opening
 from bmpa_gui.main import parse
+from bmpa_gui.widgets import share_question
 
 TABLE = "x,y,label\n" + "".join(f"{i * 7 % 11},{i * 5 % 13},{'ab'[i % 2]}\n" for i in range(40))
 
@@ -39,8 +41,8 @@ def test_the_window_asks_before_it_reads_from_a_share(app, tmp_path, monkeypatch
     data = tmp_path / "as if remote.csv"
     data.write_text(TABLE, encoding="utf-8")
     questions = []
-    monkeypatch.setattr(experiment_file, "is_on_another_share", lambda file, _: "remote" in file)
-    monkeypatch.setattr(opening, "ask", lambda _, *words: questions.append(words) or answer)
+    monkeypatch.setattr(stored_paths, "is_on_another_share", lambda file, _: "remote" in file)
+    monkeypatch.setattr(share_question, "ask", lambda _, *words: questions.append(words) or answer)
     app.window.documents.open_path(stored(tmp_path, experiment={"data": data.name}))
     app.until(lambda: bool(questions))
     [(_, detail, default_answer, _)] = questions
@@ -49,6 +51,32 @@ def test_the_window_asks_before_it_reads_from_a_share(app, tmp_path, monkeypatch
         app.until(lambda: Path(app.experiment.data.name) == data)
     else:
         assert app.settle().experiment.data.name == "spirals"
+
+
+def test_the_window_asks_before_it_opens_a_study_on_a_share(app, tmp_path, monkeypatch):
+    questions = []
+    monkeypatch.setattr(stored_paths, "is_on_another_share", lambda file, _: "remote" in file)
+    monkeypatch.setattr(share_question, "ask", lambda _, *words: questions.append(words))
+    file = stored(tmp_path, "bmpa-study", study={"bases": [{"data": "as if remote.csv"}]})
+    assert what_to_open(parse([file])).other_file == file
+    with pytest.raises(BmpaError, match="network share"):
+        what_to_open(parse([file, "--quit-at-end"]))
+    app.window.documents.open_path(file)
+    app.until(lambda: bool(questions))
+    assert "as if remote.csv" in questions[0][1]
+
+
+def test_the_window_asks_where_a_file_of_labels_has_gone(app, tmp_path, monkeypatch):
+    (tmp_path / "d.csv").write_text(TABLE, encoding="utf-8")
+    (tmp_path / "moved.txt").write_text("p\nq\n" * 20, encoding="utf-8")
+    monkeypatch.setattr(opening, "ask", lambda *_: "Find it…")
+    monkeypatch.setattr(
+        QFileDialog, "getOpenFileName", lambda *_: (str(tmp_path / "moved.txt"), "")
+    )
+    data = {"name": "d.csv", "reading": {"label_file": "labels.txt"}}
+    app.window.documents.open_path(stored(tmp_path, experiment={"data": data}))
+    app.until(lambda: app.experiment.data.name.endswith("d.csv"))
+    assert app.settle().stream.classes == ("p", "q")
 
 
 @pytest.mark.parametrize("flag", ["--screenshot", "--gif"])

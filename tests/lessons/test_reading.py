@@ -120,7 +120,7 @@ def test_a_fault_is_named_with_its_page_and_field(tmp_path, change, message):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"version": 3}, "newer"), ({"pages": []}, "at least one"), ({"format": "x"}, "bmpa-lesson")],
+    [({"version": 99}, "newer"), ({"pages": []}, "at least one"), ({"format": "x"}, "bmpa-lesson")],
 )
 def test_a_fault_of_the_whole_is_named(tmp_path, change, message):
     with pytest.raises(BmpaError, match=message):

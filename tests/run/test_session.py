@@ -41,7 +41,7 @@ def test_a_session_is_read_as_it_was_written(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "newer"),
+        ({"version": 99}, "newer"),
         ({"page": 3}, "page"),
         ({"study_form": {"bases": []}}, "bases"),
         ({"sandbox": {"remove": 9}}, "remove"),

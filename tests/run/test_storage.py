@@ -20,7 +20,11 @@ from bmpa.formats.experiment_file import (
     save_experiment,
     stored_format,
 )
+from bmpa.formats.session_file import read_session
+from bmpa.lessons.answers_file import read_answers
+from bmpa.lessons.lesson_reader import read_lesson
 from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.study.study_file import open_study
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 VERSION_1 = json.loads((FIXTURES / "version-1-mistakes.json").read_text(encoding="utf-8"))
@@ -55,6 +59,17 @@ def test_a_version_3_file_reads_its_labels_from_a_file_of_their_own():
     dataset = load(document.experiment.data)
     assert (dataset.classes, dataset.x.shape) == (("fern", "moss"), (8, 2))
     assert dataset.fingerprint == document.fingerprint
+
+
+def test_the_formats_that_hold_experiments_hold_a_file_of_labels_too():
+    _, answers = read_answers(FIXTURES / "answers-v2.json")
+    experiments = [
+        read_lesson(FIXTURES / "lesson-v3.json").pages[0].experiment,
+        open_study(FIXTURES / "study-v2.bmpa-study.json").study.bases[0],
+        read_session(FIXTURES / "session-v2.json").document.experiment,
+        *(answer.experiment for answer in answers.values()),
+    ]
+    assert [load(each.data).classes for each in experiments] == [("fern", "moss")] * 4
 
 
 def file_with(folder, encoding="utf-8", **fields):

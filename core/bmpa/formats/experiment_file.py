@@ -18,7 +18,8 @@ from bmpa.formats.experiment_json import experiment_from_json, experiment_to_jso
 from bmpa.formats.plugin_lanes import is_moved, unloaded_plugins, with_loaded_names
 from bmpa.formats.stored_paths import (
     PathSchema,
-    is_on_another_share,
+    files_on_other_shares,
+    folder_of,
     path_from_json,
     path_to_json,
 )
@@ -51,11 +52,6 @@ class Document:
     def files(self) -> list[str]:
         """Every file that it names, which no output may overwrite."""
         return [*input_files(self.experiment), *self.plugins.values()]
-
-    def files_on_shares(self, path: StrPath) -> list[str]:
-        """Return those of its files that are on another network share than its own file, `path`."""
-        folder = _folder_of(path)
-        return [file for file in dict.fromkeys(self.files) if is_on_another_share(file, folder)]
 
 
 class _DocumentSchema(Struct):
@@ -137,7 +133,7 @@ def open_experiment(path: StrPath) -> Experiment:
     """
     document = open_document(path, allow_shares=True)
     experiment = document.experiment
-    remote = document.files_on_shares(path)
+    remote = files_on_other_shares(document.files, path)
     for file in remote:
         warn(f"{file} is on a network share, which running this experiment will contact.")
     if document.fingerprint and not remote:
@@ -152,15 +148,11 @@ def save_document(document: Document, path: StrPath) -> None:
     """Write a document, whole or not at all. Refuse one that would not open again."""
     refuse_objects((lane.learner for lane in document.experiment.lanes), "a file")
     refuse_to_overwrite(os.fspath(path), document.files)
-    folder = _folder_of(path)
+    folder = folder_of(path)
     content = document_to_json(document, folder)
     text = json_text(content)
     document_from_json(json.loads(text), folder, allow_shares=True)
     write_json(path, content, text)
-
-
-def _folder_of(path: StrPath) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(path))).parent
 
 
 def document_to_json(document: Document, folder: Path) -> dict[str, Any]:
@@ -188,7 +180,7 @@ def open_document(path: StrPath, allow_shares: bool = False) -> Document:
     """
     content = read_json(path, FORMAT, NEWEST_VERSION)
     with within(Path(path).name):
-        return document_from_json(content, _folder_of(path), allow_shares)
+        return document_from_json(content, folder_of(path), allow_shares)
 
 
 def document_from_json(

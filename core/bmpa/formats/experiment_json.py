@@ -9,9 +9,7 @@ from msgspec import Meta, structs
 
 from bmpa.data.dataset import DRAWING_CLASSES, DataSource, ReadOptions
 from bmpa.data.generators import MAX_LENGTH
-from bmpa.formats.stored_paths import PathSchema as PathSchema
-from bmpa.formats.stored_paths import path_from_json as path_from_json
-from bmpa.formats.stored_paths import path_to_json as path_to_json
+from bmpa.formats.stored_paths import PathSchema, path_from_json, path_to_json
 from bmpa.run.events import Event
 from bmpa.run.experiment import FIELDS, Experiment, Lane, check_count, is_file
 from bmpa.types import Value

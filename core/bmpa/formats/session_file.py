@@ -24,7 +24,7 @@ from bmpa.run.experiment import Experiment
 from bmpa.validation import schema_of, validate
 
 SESSION_FORMAT = "bmpa-session"
-SESSION_VERSION = 1
+SESSION_VERSION = 2
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,14 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
 from bmpa.errors import BmpaError
+from bmpa.types import StrPath
 
 # Merely asking whether such a path exists connects to another computer, and Windows then offers
 # it the user's credentials. So a share is recognised by the text of the path alone.
@@ -30,6 +32,11 @@ class PathSchema(Struct):
 
     relative: str | None = None
     absolute: str | None = None
+
+
+def folder_of(path: StrPath) -> Path:
+    """Return the folder from which the relative paths in a stored file start."""
+    return Path(os.path.abspath(os.path.expanduser(path))).parent
 
 
 def path_to_json(path: str, folder: Path) -> dict[str, str]:
@@ -76,6 +83,12 @@ def path_from_json(stored: str | PathSchema, folder: Path, allow_shares: bool = 
             "copy it beside the file that names it, or move that file to the share"
         )
     return named[-1]
+
+
+def files_on_other_shares(files: Iterable[str], named_in: StrPath) -> list[str]:
+    """Return those files that are on another network share than the file that names them."""
+    folder = folder_of(named_in)
+    return [file for file in dict.fromkeys(files) if is_on_another_share(file, folder)]
 
 
 def is_on_another_share(path: str, folder: Path) -> bool:

@@ -28,7 +28,7 @@ from bmpa.run.experiment import StepNumber
 from bmpa.validation import builtin, validate
 
 _FORMAT = "bmpa-answers"
-_VERSION = 1
+_VERSION = 2
 _MOST_PAGES = 2000  # It keeps the answers to pages that a lesson no longer has, too.
 
 

@@ -33,7 +33,7 @@ from bmpa.types import StrPath
 from bmpa.validation import quote_value, validate
 
 FORMAT = "bmpa-lesson"
-NEWEST_VERSION = 2
+NEWEST_VERSION = 3
 _VERSION_1_VIEW_FIELDS = ("tab", "rows", "controls", "metric", "reference", "no_change", "focus")
 _FIRST_SPEED = 500.0  # examples a second, until a page sets another
 _MOST_PAGES = 200

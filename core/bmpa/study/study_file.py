@@ -13,14 +13,15 @@ from msgspec import Struct
 from bmpa.errors import BmpaError, within
 from bmpa.formats.experiment_file import STUDY_FORMAT
 from bmpa.formats.session_file import SavedStudy, StudySchema, study_from_json, study_to_json
-from bmpa.formats.stored_paths import PathSchema, path_from_json, path_to_json
+from bmpa.formats.stored_paths import PathSchema, folder_of, path_from_json, path_to_json
 from bmpa.json_files import read_json, write_json
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.user_models import refuse_objects
+from bmpa.run.experiment import input_files
 from bmpa.types import StrPath
 from bmpa.validation import validate
 
-STUDY_VERSION = 1
+STUDY_VERSION = 2
 STUDY_SUFFIX = ".bmpa-study.json"
 _MOST_DATA_SETS = 1000
 _MOST_RANGES = 100
@@ -34,6 +35,12 @@ class StudyDocument:
 
     study: SavedStudy
     plugins: Mapping[str, str]  # each plugin's file, by the name of its learner
+
+    @property
+    def files(self) -> list[str]:
+        """Every file that it names."""
+        data_files = [file for base in self.study.bases for file in input_files(base)]
+        return [*data_files, *self.plugins.values()]
 
 
 class _StudyFileSchema(Struct, forbid_unknown_fields=True):
@@ -49,7 +56,7 @@ def save_study(study: SavedStudy, path: StrPath) -> None:
     """Write a study, whole or not at all."""
     learners = [lane.learner for base in study.bases for lane in base.lanes]
     refuse_objects(learners, "a file")
-    folder = Path(path).expanduser().absolute().parent
+    folder = folder_of(path)
     specs = [LEARNERS.get(learner) for learner in learners]
     plugins = {spec.name: spec.plugin for spec in specs if spec and spec.plugin}
     _check_limits(len(study.bases), study.ranges, len(plugins))
@@ -62,15 +69,21 @@ def save_study(study: SavedStudy, path: StrPath) -> None:
     write_json(path, content)
 
 
-def open_study(path: StrPath) -> StudyDocument:
-    """Return what a study's file holds, or raise a BmpaError that names the wrong field."""
+def open_study(path: StrPath, allow_shares: bool = False) -> StudyDocument:
+    """Return what a study's file holds, or raise a BmpaError that names the wrong field.
+
+    Without `allow_shares`, one that needs a file on another network share is refused.
+    """
     content = read_json(path, STUDY_FORMAT, STUDY_VERSION)
-    folder = Path(path).expanduser().absolute().parent
+    folder = folder_of(path)
     with within(Path(path).name):
         stored = validate(content, _StudyFileSchema, "the file")
         _check_limits(len(stored.study.bases), stored.study.ranges, len(stored.plugins))
-        plugins = {name: path_from_json(file, folder) for name, file in stored.plugins.items()}
-        return StudyDocument(study_from_json(stored.study, folder), plugins)
+        plugins = {
+            name: path_from_json(file, folder, allow_shares)
+            for name, file in stored.plugins.items()
+        }
+        return StudyDocument(study_from_json(stored.study, folder, allow_shares), plugins)
 
 
 def _check_limits(data_sets: int, ranges: Mapping[str, str], plugins: int) -> None:

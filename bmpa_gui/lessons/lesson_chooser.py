@@ -60,6 +60,7 @@ class LessonChooser(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._lessons = lessons
         self.titles = QListWidget()
+        self.titles.setSpacing(theme.px(3))
         self.titles.setAccessibleName("Lessons")
         self.titles.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.titles.addItems([lesson.title for lesson in lessons])

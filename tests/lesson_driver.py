@@ -1,4 +1,4 @@
-"""The LessonDriver takes and writes lessons through the window's widgets."""
+"""Taking and writing lessons through the window's widgets."""
 
 from pathlib import Path
 

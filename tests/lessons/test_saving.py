@@ -1,4 +1,4 @@
-"""A lesson is saved only if it will open, and keeps what was typed into its file meanwhile."""
+"""Saving a lesson: only if it will open, and with what was typed into its file meanwhile."""
 
 import json
 import shutil
@@ -10,6 +10,7 @@ import pytest
 from bmpa.data.dataset import DataSource
 from bmpa.errors import BmpaError
 from bmpa.learners.registry import LEARNERS
+from bmpa.lessons import lesson_reader
 from bmpa.lessons.drafts import read_draft, save_draft
 from bmpa.lessons.lesson import BUILT_IN_CHARTS
 from bmpa.lessons.lesson_merging import merged_lesson, save_edited
@@ -96,6 +97,7 @@ def test_a_file_whose_changes_cannot_be_merged_is_left_alone(tmp_path, in_file):
 
 PAGE = {"title": "a", "text": "b", "experiment": {"data": "moons"}}
 CLAIM = {"says": "b", "checks": ["rate(1) < 1"], "other": {}}
+WITH_EVENT = {"data": "moons", "events": [{"kind": "budget", "step": 1, "amount": 5}]}
 DRAWING = {"data": {"name": "drawing", "points": [[0, 0, 0], [1, 1, 1]] * 10}}
 
 
@@ -108,11 +110,13 @@ DRAWING = {"data": {"name": "drawing", "points": [[0, 0, 0], [1, 1, 1]] * 10}}
         ([PAGE | {"claims": [CLAIM | {"checks": ["1 < 2"] * 101}]}], "checks may hold at most"),
         ([PAGE | {"question": "?" * 20_001}], "page 1: the text .* has over 20,000 characters"),
         ([PAGE | {"claims": [CLAIM] * 100}] * 20, "page 20: .* at most 2,000 experiments"),
-        ([PAGE | {"experiment": DRAWING}] * 6, "page 6: .* at most 100 drawn points and events"),
+        ([PAGE | {"experiment": DRAWING}] * 6, "page 6: .* at most 100 drawn points in all"),
+        ([PAGE | {"experiment": WITH_EVENT}] * 2, "page 2: .* at most 1 events in all"),
     ],
 )
 def test_a_lesson_past_a_limit_is_refused(tmp_path, monkeypatch, pages, message):
-    monkeypatch.setattr("bmpa.lessons.lesson_reader._MOST_POINTS", 100)
+    monkeypatch.setitem(lesson_reader._MOST_IN_ALL, "drawn points", 100)
+    monkeypatch.setitem(lesson_reader._MOST_IN_ALL, "events", 1)
     content = {"format": "bmpa-lesson", "version": 2, "title": "T", "pages": pages}
     (tmp_path / "lesson.json").write_text(json.dumps(content), encoding="utf-8")
     with pytest.raises(BmpaError, match=message):

@@ -1,5 +1,6 @@
 """The reader of a lesson's file. It loads no data and runs no code."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -40,8 +41,8 @@ _MOST_PAGES = 200
 _MOST_ITEMS = 100  # in each of marks, claims, checks, a study's experiments and the recap
 _LONGEST_TEXT = 20_000  # characters
 # What a changed experiment inherits is read again, though it adds nothing to the file's size.
-_MOST_EXPERIMENTS = 2000  # of all pages, claims and studies together
-_MOST_POINTS = 1_000_000  # drawn points and events, in all those experiments together
+# So all pages, claims and studies together are limited too.
+_MOST_IN_ALL = {"experiments": 2000, "drawn points": 1_000_000, "events": 100_000}
 
 
 def read_lesson(
@@ -95,8 +96,7 @@ class _PageReader:
         self._sandbox = Sandbox()
         self._step = 0
         self._speed = _FIRST_SPEED
-        self._experiment_count = 0
-        self._point_count = 0
+        self._counts: Counter[str] = Counter()
 
     def read(self, stored: PageSchema) -> Page:
         """Return the next page, with what it inherits filled in."""
@@ -217,13 +217,15 @@ class _PageReader:
         """Return the current page's experiment, with `changes` to its fields."""
         fields = {**self._experiment_fields, **changes}
         experiment = experiment_from_json(fields, self._folder, allow_shares=self._is_draft)
-        self._experiment_count += 1
-        self._point_count += len(experiment.data.points) + len(experiment.events)
-        self._point_count += len(experiment.test.points) if experiment.test else 0
-        if self._experiment_count > _MOST_EXPERIMENTS:
-            raise BmpaError(f"a lesson may hold at most {_MOST_EXPERIMENTS:,} experiments")
-        if self._point_count > _MOST_POINTS:
-            raise BmpaError(f"a lesson may hold at most {_MOST_POINTS:,} drawn points and events")
+        points = len(experiment.data.points) + len(
+            experiment.test.points if experiment.test else ()
+        )
+        self._counts.update(
+            {"experiments": 1, "drawn points": points, "events": len(experiment.events)}
+        )
+        for name, most in _MOST_IN_ALL.items():
+            if self._counts[name] > most:
+                raise BmpaError(f"a lesson may hold at most {most:,} {name} in all")
         return experiment
 
     def _experiment(self, changes: Mapping[str, Any]) -> Experiment:

@@ -18,7 +18,7 @@ _FEWEST_ROWS = 5  # fewer can fall into any pattern by chance
 _SAMPLE_ROWS = 200  # a test that fails on these is spared the rest of a long column
 _JUDGED_ROWS = 10_000  # a position shows in the first rows, and a long table stays quick
 _UNIX_TIME_IN_1990 = 6.3e8
-_POSITION = "the row's position in disguise, such as a counter, a date or a time"
+_POSITION = "a counter, a date or a time, which gives the row's position away"
 _TIME_NAME = re.compile(r"(?i)(^|[ _.-])(t|time|timestamp|date|elapsed|seconds)($|[ _.(-])")
 _DATE = re.compile(r"(\d{4}([-/.]\d\d?){2}|\d\d?[-/. ]\w{1,3}([-/. ]\d\d|[-/])\d\d)([ T].*)?")
 

@@ -25,8 +25,6 @@ _LONGEST_LISTS = {
     "classes": limits.MAX_CLASSES,
     "columns": 2 * limits.MAX_FEATURES,  # some are left out
     "feature_map": limits.MAX_FEATURES,
-    "points": 5_000_000,
-    "weights": 10_000_000,  # a Fourier point has two rows
 }
 
 _Number = Annotated[float, Meta(gt=-1e308, lt=1e308, description="a finite number")]

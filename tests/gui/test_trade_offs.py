@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QScrollArea, QToolTip
 
 from bmpa import run_experiment
 from bmpa.data.dataset import DataSource
+from bmpa.data.loading import load
 from bmpa.run.experiment import Lane
 from bmpa.study import preview
 from bmpa.study.run_store import RunStore
@@ -127,6 +128,16 @@ def test_an_ended_race_gets_a_verdict_that_leads_to_its_study(
     app.until(lambda: not app.window.pages["Study"].running)
     answer = app.window.pages["Study"].views.answer.sentence.text()
     assert answer.startswith("Too close to call: Oldest and Smallest weight")
+
+
+def test_the_verdict_on_a_drifting_file_says_that_order_matters(app, trade_offs):
+    data = load(DataSource("rotating", 2000))
+    drifting = DataSource("drift", arrays=(data.x[:1000], data.y[:1000]))
+    app.edit(data=drifting, order="file", budget=10, gamma=1, lanes=app.experiment.lanes[:2])
+    app.settle()
+    app.seek(1000)
+    app.until(lambda: trade_offs.verdict)
+    assert app.window.luck_line.words.remark.startswith("Order matters")
 
 
 def test_a_lesson_has_neither_charts_nor_a_verdict(app, trade_offs):

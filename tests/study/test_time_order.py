@@ -12,6 +12,7 @@ from bmpa.cli.main import main
 from bmpa.data.loading import load
 from bmpa.run.stream import open_stream
 from bmpa.study.answer import study_answer
+from bmpa.study.chart_data import curve_plot
 from bmpa.study.luck import check_luck
 from bmpa.study.order_check import is_outside
 from bmpa.study.study_stages import StudyPlanner
@@ -93,7 +94,7 @@ def test_in_time_order_gamma_is_tuned_on_a_start_that_is_not_scored(drifting, st
         predicted = whole.predictions[200:]
         assert (row.examples, row.mistakes) == (800, np.sum(predicted != y))
         assert row.kappa == pytest.approx(cohen_kappa_score(y, predicted))
-    assert "The first 200 examples, on which γ was tuned" in repr(results)
+    assert "tuned on the first 200 examples, which went unscored" in repr(results)
 
 
 def test_bmpa_run_tunes_on_that_start_too(drifting, store, tmp_path, capsys, monkeypatch):
@@ -107,13 +108,13 @@ def test_bmpa_run_tunes_on_that_start_too(drifting, store, tmp_path, capsys, mon
     assert (printed["examples"], printed["mistakes"]) == (800, row.mistakes)
 
 
-def test_the_figures_show_the_order_that_the_answer_leads_with(drifting, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    write_csv(drifting, "drift.csv")
-    flags = "drift.csv --learner bmpa-o --budget 5,10 --repeats 2 --store kept --figures charts"
-    assert main(["study", *flags.split()]) == 0
-    names = {path.stem for path in (tmp_path / "charts").iterdir()}
-    assert names == {"curves", "curves_in_file_order"}
+def test_the_curves_lead_with_the_order_that_the_answer_leads_with(drifting, store):
+    alone = replace(drifting, lanes=["bmpa-o"])
+    results = run_study(Study([alone], {"budget": "5,10"}, repeats=2), store=store)
+    own, shuffled = curve_plot(results, "arrays").series
+    assert (own.label, shuffled.label) == ("Oldest, in file order", "Oldest, shuffled")
+    assert own.mean[1] == pytest.approx(100 * run_experiment(alone)[0].mistake_rate)
+    assert own.settings[1].typical_experiment().order == "file"
 
 
 def test_shuffles_still_hold_out_the_last_rows(store):

@@ -109,10 +109,10 @@ def _order_text(verdict: LuckVerdict, in_order: LaneLead, titles: Sequence[str])
         titles[lead.leader] if lead and lead.is_clear else "no lane"
         for lead in (in_order, verdict.lead)
     ]
-    opening = f"Order matters{_prefix_text(verdict)}"
+    prefix = f" (first {verdict.prefix:,} steps)" if verdict.prefix else ""
     if own == shuffled:
-        return f"{opening}, but {own} is ahead both in file order and on shuffles."
-    return f"{opening}: {own} is ahead in file order, {shuffled} on shuffles."
+        return f"Order matters, but {own} is ahead in file order and on shuffles{prefix}."
+    return f"Order matters: {own} is ahead in file order, {shuffled} on shuffles{prefix}."
 
 
 def _repeats_text(verdict: LuckVerdict) -> str:

@@ -232,10 +232,7 @@ def make_folder(name: str) -> Path:
 
 
 def _write_figures(results: StudyResults, folder: Path, charts: list[str] | None) -> None:
-    """Write the named charts. By default: the score's curves, and its heat map if γ was varied.
-
-    If order matters, each is also drawn in file order.
-    """
+    """Write the named charts. By default: the score's curves, and its heat map if γ was varied."""
     from bmpa.study.figures import write_figure
 
     if charts is None:
@@ -247,6 +244,3 @@ def _write_figures(results: StudyResults, folder: Path, charts: list[str] | None
             for suffix in (".png", ".svg"):
                 view = "curves" if measure else chart
                 write_figure(results, view, folder / f"{chart}{suffix}", measure=measure)
-                if results.in_order:
-                    path = folder / f"{chart}_in_file_order{suffix}"
-                    write_figure(results.in_order, view, path, measure=measure)

@@ -112,5 +112,5 @@ def tuned_as_asked(experiment: Experiment, args: argparse.Namespace) -> tuple[Ex
     ]
     unscored = search.scored_trials(runner.outcomes)[0].dataset.unscored
     if unscored:
-        print_note(f"The first {unscored:,} examples, on which γ was tuned, went unscored.")
+        print_note(f"γ was tuned on the first {unscored:,} examples, which go unscored.")
     return replace(experiment, lanes=tuple(lanes)), unscored

@@ -7,7 +7,7 @@ decide none of that for themselves. Values are as they are shown here: rates are
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from statistics import median_low
 
@@ -37,6 +37,10 @@ _MOST_DECADES_WITH_FINE_TICKS = 3.5
 _FAINTEST_TILE = 0.06
 _LEAST_HEAT_SPAN = 0.001  # smaller differences do not get the whole range of colours
 _FLATTERS = "which flatters it, as these same shuffles are scored"
+_BANDS = "Bands are 95 % confidence intervals of the mean."
+_ORDER_IS_DRAWN = "The file's own order is drawn; the table also has its shuffles."
+_SHUFFLES_ARE_DRAWN = "Shuffles are drawn; the curves and the table have the file's own order."
+_SHUFFLED_DASHES = (1, 1)
 _DARK_TILE = 0.68  # a stronger tile needs light text
 
 
@@ -156,9 +160,27 @@ def curve_plot(
 ) -> RatePlot:
     """Return the chart of a measure against `x_name`, or against the first parameter that varies.
 
-    `one_curve_each` is for learners whose other parameters differ from point to point.
+    `one_curve_each` is for learners whose other parameters differ from point to point. If the
+    data's order matters, the chart leads with that order, as the answer does.
     """
     measure = measure or results.measure
+    plot = _curve_plot(results, data, x_name, measure, one_curve_each)
+    if results.in_order is None or data not in results.in_order.data:
+        return plot
+    own = _curve_plot(results.in_order, data, x_name, measure, one_curve_each)
+    series = [replace(each, label=f"{each.label}, in file order") for each in own.series]
+    if len(series) + len(plot.series) > MOST_CURVES:
+        return replace(own, note=_joined_notes(_ORDER_IS_DRAWN, own.note))
+    for each in plot.series:
+        dotted = replace(each.style, dashes=_SHUFFLED_DASHES)
+        series.append(replace(each, label=f"{each.label}, shuffled", style=dotted))
+    notes = [*results.in_order.scoring_notes(), *_notes(results, results.select(data), measure)]
+    return replace(own, series=series, note=_joined_notes(_BANDS, *dict.fromkeys(notes)))
+
+
+def _curve_plot(
+    results: StudyResults, data: str, x_name: str | None, measure: Measure, one_curve_each: bool
+) -> RatePlot:
     score = measure if measure.is_score else results.measure
     settings = results.select(data)
     params = x_params(settings)
@@ -191,7 +213,7 @@ def curve_plot(
 
     values = sorted({float(each.params[name]) for each in settings if name in each.params})
     has_bands = any(setting.is_random for setting in settings)
-    bands = "Bands are 95 % confidence intervals of the mean." if has_bands else ""
+    bands = _BANDS if has_bands else ""
     return RatePlot(
         x_title=param.title if values else "",
         x_is_log=param.log and len(values) > 1 and min(values) > 0,
@@ -217,7 +239,7 @@ def cost_plot(
             style = learner_style(learner, results.learners)
             series.append(_rate_series(SeriesKind.SCATTER, title, style, settings, x, measure))
     ticks = _cost_ticks([x for each in series for x in each.x], cost)
-    notes = _notes(results, results.select(data), measure)
+    notes = [_order_note(results, data), *_notes(results, results.select(data), measure)]
     if not measure.is_score:
         return RatePlot(COST_TITLES[cost], True, ticks, series, _joined_notes(*notes), measure)
 
@@ -265,7 +287,7 @@ def heat_maps(results: StudyResults, data: str, measure: Measure | None = None) 
     shown = [_best_at_each(group, names, score, measure) for group in drawn]
     losses = [setting.loss(measure) for best in shown for setting in best]
     span = min(losses, default=0), max(losses, default=0)
-    notes = _notes(shown_runs, settings, measure)
+    notes = [_order_note(results, data), *_notes(shown_runs, settings, measure)]
     note = _joined_notes(_heat_note(results, measure), merge_note, *notes)
     picked = {
         trial.setting_key() for each in results.select(data) for trial in each.trials.values()
@@ -302,8 +324,6 @@ def _heat_note(results: StudyResults, measure: Measure) -> str:
 def _notes(results: StudyResults, settings: Sequence[Setting], measure: Measure) -> list[str]:
     """Return sentences on what a chart of these settings counts, and what it leaves out."""
     notes = results.scoring_notes()
-    if results.in_order and any(each.data in results.in_order.data for each in settings):
-        notes.append("Shuffles are drawn; the table also has the file's order.")
     too_large = [each for each in settings if each.went_over]
     apart = [each for each in settings if results.is_on_another_scale(each, measure)]
     for left_out, reason in (
@@ -313,6 +333,10 @@ def _notes(results: StudyResults, settings: Sequence[Setting], measure: Measure)
         if labels := list(dict.fromkeys(each.label() for each in left_out)):
             notes.append(f"Not drawn, as {reason}: {in_words(labels)}.")
     return notes
+
+
+def _order_note(results: StudyResults, data: str) -> str:
+    return _SHUFFLES_ARE_DRAWN if results.in_order and data in results.in_order.data else ""
 
 
 def _joined_notes(*notes: str) -> str:

@@ -124,7 +124,7 @@ class StudyResults:
         notes = []
         if starts := {trial.dataset.unscored for trial in trials} - {0}:
             start = f"{max(starts):,} examples" if len(starts) == 1 else "fifth of each stream"
-            notes.append(f"The first {start}, on which γ was tuned, went unscored.")
+            notes.append(f"In file order, γ was tuned on the first {start}, which went unscored.")
         if any(trial.experiment.passes > 1 for trial in trials):
             notes.append("With several passes, the rates count examples seen before.")
         return notes

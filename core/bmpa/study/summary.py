@@ -305,7 +305,7 @@ def _caption(results: StudyResults, measure: Measure, reference: str) -> str:
 def _notes(results: StudyResults, measure: Measure) -> list[str]:
     notes = results.scoring_notes()
     if results.in_order:
-        notes.append("Only a column “in file order” is not of shuffles.")
+        notes.append("All is measured on shuffles, unless its heading says “in file order”.")
     if any(results.is_on_another_scale(setting, measure) for setting in results.settings):
         notes.append(
             "Errors of another update, kernel or γ are on another scale, and not compared."

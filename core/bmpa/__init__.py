@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from bmpa.adapters.river import RiverClassifier
     from bmpa.adapters.show import show
     from bmpa.adapters.sklearn import BMPAClassifier
-    from bmpa.data.dataset import DataSource, ReadOptions
+    from bmpa.data.dataset import DataSource
+    from bmpa.data.read_options import ReadOptions
     from bmpa.errors import BmpaError, BmpaWarning
     from bmpa.formats.experiment_file import open_experiment, save_experiment
     from bmpa.learners.user.plugin import load_plugin
@@ -44,7 +45,8 @@ __all__ = [
 _NAMES_BY_MODULE = {
     "adapters.river": ("RiverClassifier",),
     "adapters.sklearn": ("BMPAClassifier",),
-    "data.dataset": ("DataSource", "ReadOptions"),
+    "data.dataset": ("DataSource",),
+    "data.read_options": ("ReadOptions",),
     "errors": ("BmpaError", "BmpaWarning"),
     "learners.user.plugin": ("load_plugin",),
     "run.events": ("Event",),

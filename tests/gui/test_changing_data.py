@@ -1,7 +1,8 @@
 import pytest
 
-from bmpa.data.dataset import DataSource, ReadOptions
+from bmpa.data.dataset import DataSource
 from bmpa.data.defaults import default_gamma
+from bmpa.data.read_options import ReadOptions
 from bmpa.run.experiment import Experiment
 from bmpa.study.grid import Study
 from bmpa_gui.importing.import_dialog import ImportDialog

@@ -6,8 +6,9 @@ import pytest
 from bmpa.cli.main import main
 from bmpa.cli.recipes import as_command, as_python
 from bmpa.data.advice import warnings_for
-from bmpa.data.dataset import DataSource, ReadOptions
+from bmpa.data.dataset import DataSource
 from bmpa.data.loading import load
+from bmpa.data.read_options import ReadOptions
 from bmpa.errors import BmpaError
 from bmpa.formats.experiment_file import open_experiment, save_experiment
 from bmpa.run.experiment import Event, Experiment

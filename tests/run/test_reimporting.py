@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from bmpa.data.dataset import DataSource, ReadOptions
+from bmpa.data.dataset import DataSource
 from bmpa.data.loading import load
+from bmpa.data.read_options import ReadOptions
 from bmpa.run.experiment import Event, Experiment
 from bmpa.run.reimporting import reimported
 

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from bmpa import run_experiment
-from bmpa.data.dataset import DataSource, ReadOptions
+from bmpa.data.dataset import DataSource
 from bmpa.data.loading import load
+from bmpa.data.read_options import ReadOptions
 from bmpa.errors import BmpaError
 from bmpa.files import replacing
 from bmpa.formats.experiment_file import (

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 
 from msgspec import Meta, structs
 
-from bmpa.data.dataset import DRAWING_CLASSES, DataSource, ReadOptions
+from bmpa.data.dataset import DRAWING_CLASSES, DataSource
 from bmpa.data.generators import MAX_LENGTH
+from bmpa.data.read_options import ReadOptions
 from bmpa.formats.stored_paths import PathSchema, path_from_json, path_to_json
 from bmpa.run.events import Event
 from bmpa.run.experiment import FIELDS, Experiment, Lane, check_count, is_file

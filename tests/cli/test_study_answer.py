@@ -141,7 +141,8 @@ def test_a_saved_study_runs_and_flags_override_it(capsys):
 
 def test_a_study_is_saved_as_the_fixture_is():
     save_study(open_study(SAVED).study, "again.json")
-    assert json.loads(Path("again.json").read_bytes()) == json.loads(SAVED.read_bytes())
+    in_newest_version = json.loads(SAVED.read_bytes()) | {"version": 2}
+    assert json.loads(Path("again.json").read_bytes()) == in_newest_version
 
 
 def test_a_saved_studys_plugin_runs_only_when_it_is_named(capsys):

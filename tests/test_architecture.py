@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -75,6 +76,16 @@ def test_imports_run_one_way(folder, package, layers):
         for part in layer:
             forbidden = [f"{package}.{other}." for other in not_below - {part}]
             assert importers(f"{folder}/{part}/", *forbidden) == set(), part
+
+
+def test_no_imports_run_in_a_circle():
+    def module(file):
+        return file.removeprefix("core/").removesuffix(".py").replace("/", ".")
+
+    graph = {module(file): set() for file in SOURCES}
+    for file, name in imports(""):
+        graph[module(file)] |= {name, name.rpartition(".")[0]} & graph.keys()
+    assert len(list(TopologicalSorter(graph).static_order())) == len(SOURCES)
 
 
 def test_a_file_name_means_one_thing():

@@ -11,6 +11,10 @@ def entries(menu):
     return found + [inner for action in found if action.menu() for inner in entries(action.menu())]
 
 
+def test_the_menus_hold_at_most_60_entries(app):
+    assert sum(len(entries(title.menu())) for title in app.window.menuBar().actions()) <= 60
+
+
 def test_every_command_is_in_a_menu_or_has_a_key(app):
     listed = entries(app.window.menuBar())
     commands = app.window.commands.actions.items()

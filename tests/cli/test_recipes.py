@@ -22,7 +22,7 @@ from bmpa import (
 from bmpa.cli.main import main
 from bmpa.cli.recipes import as_command, as_python, why_flags_cannot_hold
 from bmpa.learners.registry import LEARNERS
-from bmpa.learners.user.plugin import example_plugin
+from bmpa.learners.user.plugin import example_plugin, register_plugin
 
 SPIRALS = Experiment(DataSource("spirals", 300, 0.1), (Lane("bmpa-o"), Lane("bmpa-p")), 12, 10 / 3)
 POINTS = tuple((np.float64(i % 7 / 7), -i / 30, i % 2) for i in range(30))
@@ -124,6 +124,15 @@ def test_the_command_and_the_python_load_a_plugin(events, tmp_path, capsys):
     assert by_command(command, capsys) == expected
     del LEARNERS[name]
     assert by_python(code) == expected
+
+
+def test_a_plugin_that_the_window_renamed_has_its_own_name_again(tmp_path):
+    load_plugin(example_plugin())
+    second = register_plugin(shutil.copy(example_plugin(), tmp_path), may_rename=True)
+    experiment = replace(SPIRALS, lanes=(Lane(second.name),))
+    assert second.name == "fading-2"
+    assert "--learner fading " in as_command(experiment, windows=False).text
+    assert "Lane('fading')" in as_python(experiment)
 
 
 @pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")

@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+from unittest import mock
 
 import pytest
 from numpy.testing import assert_array_equal
@@ -150,11 +151,16 @@ def test_a_child_process_runs_the_modules_as_they_were_loaded(tmp_path):
     assert mine[0].mistakes == oldest[0].mistakes
 
 
+@pytest.mark.parametrize("folder", ["", "elsewhere"])
 @pytest.mark.parametrize("kind", [f"{RULE}return ages", "def Learner(): pass"])
-def test_a_studys_key_follows_the_modules_beside_a_plugin(tmp_path, kind):
+def test_a_studys_key_follows_the_modules_that_a_plugin_imports(
+    tmp_path, monkeypatch, kind, folder
+):
     def key(constant):
-        mine = f"from settings import K\n{kind}"
-        load_plugin(write(tmp_path, deep=constant, settings="from deep import K", mine=mine))
+        write(tmp_path / folder, deep__down=constant, settings="from deep.down import K")
+        monkeypatch.syspath_prepend(tmp_path / "elsewhere")
+        with mock.patch.dict(sys.modules):
+            load_plugin(write(tmp_path, mine=f"from settings import K\n{kind}"))
         return TrialPlanner().trial(Experiment(SPIRALS, ["mine"])).key
 
     assert key("K = 1") == key("K = 1") != key("K = 2")

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, fields, is_dataclass, replace
 from numbers import Integral, Real
+from pathlib import Path
 from typing import NamedTuple
 
 from bmpa.data.dataset import DRAWING
@@ -202,7 +203,7 @@ def _flags(experiment: Experiment, lanes: tuple[Lane, ...]) -> list[tuple[str, o
     """Return the name and the value of each flag. One whose value is None is not needed."""
     data = with_absolute_paths(experiment.data)
     reading = data.reading
-    flags: list[tuple[str, object]] = [("learner", lane.learner) for lane in lanes]
+    flags: list[tuple[str, object]] = [("learner", _name_elsewhere(lane)) for lane in lanes]
     flags += [("param", f"{name}={_flag_text(value)}") for name, value in _params(lanes).items()]
     flags += experiment.stated_settings().items()
     flags += [
@@ -245,6 +246,12 @@ def _fit_one_command(lanes: tuple[Lane, ...]) -> bool:
         for lane in lanes
         if spec_of(lane.learner).has(name)
     )
+
+
+def _name_elsewhere(lane: Lane) -> str:
+    """Return a learner's name in a new process, where the window's rule-2 is the only rule.py."""
+    plugin = spec_of(lane.learner).plugin
+    return Path(plugin).stem if plugin else lane.learner
 
 
 def _plugins(lanes: tuple[Lane, ...]) -> list[str]:
@@ -297,7 +304,9 @@ def _python_source(
         for item in fields(value):
             own = getattr(value, item.name)
             default = item.default if item.default_factory is MISSING else item.default_factory()
-            if item.name in ("data", "name", "learner", "kind"):
+            if isinstance(value, Lane) and item.name == "learner":
+                parts.append(repr(_name_elsewhere(value)))
+            elif item.name in ("data", "name", "kind"):
                 parts.append(_python_source(own, names, inner))
             elif own != default or item.name in always:
                 parts.append(f"{item.name}={_python_source(own, names, inner)}")

@@ -100,7 +100,10 @@ def code_fingerprint(code: Iterable[object]) -> str:
 
 def _users_files(name: str) -> list[Path]:
     file = file_of(name)
-    if file is None or not is_users_file(name, file):
+    if file is None:  # A folder without __init__.py may hold anything, so take what is loaded.
+        within = [each for key, each in list(sys.modules.items()) if key.startswith(f"{name}.")]
+        return [Path(str(each.__file__)) for each in within if each and is_users_module(each)]
+    if not is_users_file(name, file):
         return []
     path = Path(file)
     return list(path.parent.rglob("*.py")) if path.name == "__init__.py" else [path]

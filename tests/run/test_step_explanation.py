@@ -187,8 +187,8 @@ def test_a_step_ahead_of_the_run_opens_and_one_outside_the_stream_is_refused():
 def test_a_rule_that_cannot_be_replayed_is_refused(tmp_path):
     rule = tmp_path / "fickle.py"
     rule.write_text(
-        "import numpy as np\nlot = np.random.RandomState(0)\n"
-        "def cost(examples, weights, ages, gram):\n    return lot.rand(len(ages))\n",
+        "import os\n"
+        "def cost(examples, weights, ages, gram):\n    return list(os.urandom(len(ages)))\n",
         encoding="utf-8",
     )
     run = finished(load_plugin(rule).name)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence, QUndoStack
 from PySide6.QtWidgets import QInputDialog, QMenu
 
 from bmpa.learners.params import BUDGET, GAMMA, MEMORY, Param
-from bmpa.run.experiment import Event
+from bmpa.run.events import Event
 from bmpa_gui.charts.chart import Chart
 from bmpa_gui.charts.model_chart import ModelChart
 from bmpa_gui.sandbox.commands import SANDBOX

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from bmpa.playback.landmarks import LANDMARKS
-from bmpa.run.experiment import LARGEST_STEP
+from bmpa.run.fields import LARGEST_STEP
 from bmpa_gui.app.transport import Transport
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.playback import Playback

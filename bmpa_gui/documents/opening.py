@@ -17,7 +17,8 @@ from bmpa.formats import experiment_file
 from bmpa.formats.experiment_file import Document
 from bmpa.formats.plugin_lanes import with_loaded_names, without_lanes_of
 from bmpa.formats.session_file import without_drawing
-from bmpa.run.experiment import LARGEST_STEP, Experiment, files_of, is_file
+from bmpa.run.experiment import Experiment, files_of, is_file
+from bmpa.run.fields import LARGEST_STEP
 from bmpa.run.reimporting import Reimported, reimported
 from bmpa_gui.documents.data_copies import DataCopies
 from bmpa_gui.documents.plugin_commands import PluginCommands

@@ -6,7 +6,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSpinBox, QWidget
 
 from bmpa.pictures.score_curves import recall_metric
-from bmpa.run.experiment import LARGEST_STEP
+from bmpa.run.fields import LARGEST_STEP
 from bmpa_gui.race.option_chips import OptionChips
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.view import METRICS, SCORES

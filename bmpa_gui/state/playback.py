@@ -14,7 +14,7 @@ from bmpa.pictures.frames import Failure, Frame, LaneFrame, Move, RenderOptions,
 from bmpa.pictures.score_curves import is_score
 from bmpa.playback.questions import Question
 from bmpa.playback.scheduler import Scheduler
-from bmpa.run.experiment import LARGEST_STEP
+from bmpa.run.fields import LARGEST_STEP
 from bmpa_gui.state.document import ExperimentDocument
 from bmpa_gui.state.gui_thread import gui_thread_queue
 from bmpa_gui.state.loader import ExperimentLoader

@@ -12,7 +12,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from bmpa.pictures.frames import Membership
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 from bmpa_gui.race.charts.membership import stay_pixels
 from bmpa_gui.race.problem_line import problem_statement
 from bmpa_gui.widgets.theme import theme

@@ -9,7 +9,8 @@ from PySide6.QtCore import QBuffer, QPoint
 from PySide6.QtGui import QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from bmpa.data.dataset import DRAWING, DataSource, ReadOptions
+from bmpa.data.dataset import DRAWING, DataSource
+from bmpa.data.read_options import ReadOptions
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.plugin import load_plugin
 from bmpa.run.experiment import Experiment, Lane

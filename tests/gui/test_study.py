@@ -13,7 +13,8 @@ from bmpa import run_experiment
 from bmpa.data.dataset import DataSource
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.plugin import example_plugin
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 from bmpa.study import chart_data, figures
 from bmpa.study.answer import study_answer
 from bmpa.study.reproduction.presets import presets

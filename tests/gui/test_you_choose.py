@@ -7,7 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from bmpa.explain.rounds import OPENING_ROUNDS
-from bmpa.run.experiment import LARGEST_STEP, Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
+from bmpa.run.fields import LARGEST_STEP
 from bmpa.units import percent
 from bmpa_gui.state.document import opening_experiment
 from bmpa_gui.state.playback import FLAT_OUT

@@ -9,7 +9,8 @@ from bmpa.pictures.class_colours import class_pixels
 from bmpa.pictures.data_map import Box
 from bmpa.pictures.downsampled_trace import DownsampledTrace
 from bmpa.pictures.model_image import region_image
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 

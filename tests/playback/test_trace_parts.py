@@ -6,7 +6,8 @@ import pytest
 from bmpa.data.dataset import DataSource
 from bmpa.pictures.curves import recent_steps_for
 from bmpa.pictures.downsampled_trace import DownsampledTrace
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 

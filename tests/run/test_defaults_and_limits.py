@@ -11,7 +11,8 @@ from bmpa.data.loading import load
 from bmpa.data.read_options import ReadOptions
 from bmpa.errors import BmpaError
 from bmpa.formats.experiment_file import open_experiment, save_experiment
-from bmpa.run.experiment import Event, Experiment
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 

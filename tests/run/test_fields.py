@@ -11,7 +11,8 @@ import pytest
 
 import bmpa
 from bmpa.errors import BmpaError
-from bmpa.run.experiment import FIELDS, Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import FIELDS, Experiment, Lane
 
 LAST_LINE_OF_THE_TABLE = "    def __post_init__(self) -> None:\n        parsed ="
 NEW_FIELD = """\

@@ -7,7 +7,8 @@ import pytest
 from bmpa.data.dataset import DataSource
 from bmpa.data.loading import load
 from bmpa.data.read_options import ReadOptions
-from bmpa.run.experiment import Event, Experiment
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment
 from bmpa.run.reimporting import reimported
 
 FLIP = Event("flip", 2, 3)

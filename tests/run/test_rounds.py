@@ -15,7 +15,8 @@ from bmpa.formats.experiment_file import open_experiment, save_experiment
 from bmpa.pictures.data_map import DataMap
 from bmpa.playback.questions import LaneContext
 from bmpa.playback.removal_preview import PreviewQuestion
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 from bmpa.study.grid import Study

@@ -7,7 +7,8 @@ from bmpa import run_experiment
 from bmpa.data.dataset import DataSource
 from bmpa.errors import BmpaError
 from bmpa.playback.landmarks import VETERAN_BUDGETS, find_landmark
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 

@@ -16,7 +16,8 @@ from bmpa.formats.session_file import (
     read_session,
     save_session,
 )
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "session-v1.json"
 

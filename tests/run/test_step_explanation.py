@@ -13,7 +13,8 @@ from bmpa.explain.weight_history import MOST_SAMPLES, WeightHistory
 from bmpa.learners import budget_learner
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.plugin import example_plugin, load_plugin
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 from oracles.common import kernel_function

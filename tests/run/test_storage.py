@@ -24,7 +24,8 @@ from bmpa.formats.experiment_file import (
 from bmpa.formats.session_file import read_session
 from bmpa.lessons.answers_file import read_answers
 from bmpa.lessons.lesson_reader import read_lesson
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 from bmpa.study.study_file import open_study
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from bmpa.data.loading import load
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 
 
 def open_moons(state, **keywords):

@@ -6,7 +6,8 @@ from sklearn.metrics.pairwise import euclidean_distances
 from bmpa.data.dataset import Dataset, DataSource
 from bmpa.errors import BmpaError
 from bmpa.learners.operations.kernels import KERNEL_NAMES, kernel_from
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 from bmpa.study import comparator

@@ -5,7 +5,8 @@ import pytest
 from bmpa.data.dataset import DataSource
 from bmpa.errors import BmpaError
 from bmpa.learners.params import BUDGET, CAP, GAMMA, PROJECT
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 from bmpa.study.grid import Study
 from bmpa.study.ranges import parse_range, range_text
 from bmpa.study.trial_planner import TrialPlanner

@@ -9,7 +9,8 @@ from scipy.stats import ttest_rel
 from bmpa import run_experiment
 from bmpa.data.dataset import DataSource
 from bmpa.errors import BmpaError
-from bmpa.run.experiment import LARGEST_SEED, Experiment
+from bmpa.run.experiment import Experiment
+from bmpa.run.fields import LARGEST_SEED
 from bmpa.run.stream import open_stream
 from bmpa.study.luck import check_luck, find_lane_lead
 

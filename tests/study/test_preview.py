@@ -12,7 +12,8 @@ from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.plugin import register_plugin
 from bmpa.learners.user.plugin_process import RuleProcessEnded
 from bmpa.learners.user.plugin_rule import Rule
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.stream import open_stream
 from bmpa.study import preview as preview_module
 from bmpa.study.preview import Previewer, PreviewRequest

@@ -7,7 +7,8 @@ import pytest
 from bmpa import run_experiment
 from bmpa.cli.main import main
 from bmpa.learners.registry import LEARNERS
-from bmpa.run.experiment import Event, Experiment, Lane
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane
 from bmpa.study.grid import Study
 from bmpa.study.setting import rate_difference
 from bmpa.study.study_stages import run_study

@@ -14,7 +14,8 @@ from bmpa.lessons.finding import shipped_lessons
 from bmpa.lessons.lesson import Lesson, Mark, Page
 from bmpa.lessons.lesson_merging import save_edited
 from bmpa.lessons.lesson_reader import why_unseen
-from bmpa.run.experiment import LARGEST_STEP, Experiment
+from bmpa.run.experiment import Experiment
+from bmpa.run.fields import LARGEST_STEP
 from bmpa_gui.charts.chart_registry import chart_names
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.lessons.editor.draft_keeper import DraftKeeper

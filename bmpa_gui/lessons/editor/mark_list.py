@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QInputDialog, QLineEdit, QMenu, QPushBu
 
 from bmpa.lessons.lesson import LANE_HEADER, STEP_STAGES, Mark, MarkTime, Page
 from bmpa.lessons.sandbox_pages import SANDBOX_CHARTS
-from bmpa.run.experiment import LARGEST_STEP
+from bmpa.run.fields import LARGEST_STEP
 from bmpa_gui.charts.chart_registry import chart_specs
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.lane_titles import lane_titles

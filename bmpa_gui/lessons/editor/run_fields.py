@@ -7,7 +7,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QWidget
 
 from bmpa.lessons.lesson import FASTEST_SPEED, Page
-from bmpa.run.experiment import LARGEST_STEP
+from bmpa.run.fields import LARGEST_STEP
 from bmpa_gui.state.playback import Playback
 from bmpa_gui.widgets.basic import label
 

@@ -9,7 +9,8 @@ from PySide6.QtGui import QKeyEvent
 from bmpa.explain.rounds import OPENING_ROUNDS, Round, with_choice
 from bmpa.learners.registry import LEARNERS
 from bmpa.pictures.frames import Frame
-from bmpa.run.experiment import LARGEST_SEED, Experiment, Lane
+from bmpa.run.experiment import Experiment, Lane
+from bmpa.run.fields import LARGEST_SEED
 from bmpa_gui.race.page import RACE, RacePage
 from bmpa_gui.race.you_choose.playable_model import CHART, PlayableModelChart
 from bmpa_gui.race.you_choose.round_bar import RoundBar, RoundView

@@ -16,7 +16,7 @@ from bmpa.cli.study_work import (
     study_progress_bar,
 )
 from bmpa.data.catalogue import CATALOGUE
-from bmpa.data.dataset import ReadOptions
+from bmpa.data.read_options import ReadOptions
 from bmpa.data.wording import counted
 from bmpa.errors import BmpaError
 from bmpa.files import check_writable, refuse_to_overwrite

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.import_report import ImportReport
-from bmpa.data.read_options import ReadOptions as ReadOptions
+from bmpa.data.read_options import ReadOptions
 from bmpa.errors import BmpaError, check_type, type_name
 from bmpa.types import Floats, Ints, Value
 

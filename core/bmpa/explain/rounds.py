@@ -14,7 +14,8 @@ from bmpa.explain.step_explanation import explain_step
 from bmpa.learners.base import Learner
 from bmpa.learners.by_hand import REMOVALS, SPEC, STAND_IN
 from bmpa.learners.registry import OPENING_LEARNERS, spec_of
-from bmpa.run.experiment import Event, Experiment, Lane, LanePlan
+from bmpa.run.events import Event
+from bmpa.run.experiment import Experiment, Lane, LanePlan
 from bmpa.run.run import Run
 from bmpa.run.stream import MOST_FRESH_POINTS, Stream
 from bmpa.types import Floats, Ints

@@ -26,7 +26,8 @@ from bmpa.formats.stored_paths import (
 from bmpa.json_files import json_text, read_json, write_json
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.user_models import refuse_objects
-from bmpa.run.experiment import LARGEST_STEP, Experiment, files_of, input_files
+from bmpa.run.experiment import Experiment, files_of, input_files
+from bmpa.run.fields import LARGEST_STEP
 from bmpa.run.notes import changed_data_note
 from bmpa.types import StrPath
 from bmpa.validation import validate

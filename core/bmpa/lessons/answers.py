@@ -7,7 +7,8 @@ from difflib import SequenceMatcher, get_close_matches
 from typing import NamedTuple
 
 from bmpa.lessons.lesson import Lesson
-from bmpa.run.experiment import Experiment, StepNumber
+from bmpa.run.events import StepNumber
+from bmpa.run.experiment import Experiment
 
 _LEAST_SIMILARITY = 0.8  # of a text and its corrected form, by difflib's ratio
 _COMPARED_LENGTH = 199  # characters; from 200 on, difflib disregards the common ones

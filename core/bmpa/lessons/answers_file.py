@@ -24,7 +24,7 @@ from bmpa.lessons.answers import (
     page_keys,
 )
 from bmpa.lessons.lesson import Lesson
-from bmpa.run.experiment import StepNumber
+from bmpa.run.events import StepNumber
 from bmpa.validation import builtin, validate
 
 _FORMAT = "bmpa-answers"

@@ -29,7 +29,8 @@ from bmpa.lessons.sandbox_pages import SANDBOX_CHARTS, PageSandbox, read_sandbox
 from bmpa.lessons.schema import LessonSchema, PageSchema
 from bmpa.lessons.view_json import FIRST_VIEW, view_from_json
 from bmpa.pictures.view_options import ViewOptions
-from bmpa.run.experiment import LARGEST_STEP, Experiment
+from bmpa.run.experiment import Experiment
+from bmpa.run.fields import LARGEST_STEP
 from bmpa.types import StrPath
 from bmpa.validation import quote_value, validate
 

@@ -15,7 +15,7 @@ from bmpa.lessons.lesson import BUILT_IN_CHARTS, Claim, Lesson, Mark, Page, Page
 from bmpa.lessons.lesson_reader import FORMAT, NEWEST_VERSION, lesson_from_json
 from bmpa.lessons.sandbox_pages import sandbox_to_json
 from bmpa.lessons.view_json import FIRST_VIEW, view_to_json
-from bmpa.run.experiment import LARGEST_STEP
+from bmpa.run.fields import LARGEST_STEP
 from bmpa.types import StrPath
 from bmpa.validation import builtin
 

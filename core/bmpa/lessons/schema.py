@@ -14,7 +14,8 @@ from bmpa.lessons.lesson import (
     StudyViewName,
 )
 from bmpa.lessons.sandbox_pages import PageSandboxSchema
-from bmpa.run.experiment import LARGEST_STEP, StepNumber
+from bmpa.run.events import StepNumber
+from bmpa.run.fields import LARGEST_STEP
 from bmpa.validation import schema_of
 
 _Speed = Annotated[

@@ -11,7 +11,7 @@ from bmpa.lessons.lesson import STEP_STAGES, ControlName, MetricName, Page, TabN
 from bmpa.pictures.data_map import Box
 from bmpa.pictures.score_curves import recall_metric, recalled_class
 from bmpa.pictures.view_options import STEP_ROW, ViewOptions
-from bmpa.run.experiment import LARGEST_STEP
+from bmpa.run.fields import LARGEST_STEP
 from bmpa.validation import quote_value, validate
 
 # These fields are not stored as ViewOptions has them. Their numbers count from 1.

@@ -6,7 +6,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from bmpa.pictures.data_map import Box
-from bmpa.run.experiment import LARGEST_STEP, StepNumber
+from bmpa.run.events import StepNumber
+from bmpa.run.fields import LARGEST_STEP
 
 ALL_CONTROLS = (
     "data", "budget", "gamma", "kernel", "lanes",

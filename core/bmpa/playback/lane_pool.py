@@ -10,7 +10,8 @@ from bmpa.pictures.data_map import DataMap
 from bmpa.pictures.frames import Request
 from bmpa.playback.lane_host import LaneHost, SharedPast
 from bmpa.playback.lane_worker import Clock, LaneWorker
-from bmpa.run.experiment import LARGEST_STEP, Experiment, Lane, LanePlan
+from bmpa.run.experiment import Experiment, Lane, LanePlan
+from bmpa.run.fields import LARGEST_STEP
 from bmpa.run.stream import open_stream
 from bmpa.types import Progress
 

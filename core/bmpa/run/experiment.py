@@ -14,11 +14,8 @@ from bmpa.learners.params import BUDGET, GAMMA, KERNEL, MEMORY
 from bmpa.learners.registry import DEFAULT_LEARNER, LEARNERS, spec_of
 from bmpa.learners.user.keywords import Keyword
 from bmpa.learners.user.user_models import register_model
-from bmpa.run.events import Event as Event
-from bmpa.run.events import StepNumber as StepNumber
+from bmpa.run.events import Event
 from bmpa.run.fields import HOLDOUT, LIMIT, ORDER, PASSES, SCALE, SEED, declare, fields_of
-from bmpa.run.fields import LARGEST_SEED as LARGEST_SEED
-from bmpa.run.fields import LARGEST_STEP as LARGEST_STEP
 from bmpa.types import Value
 from bmpa.validation import builtin
 

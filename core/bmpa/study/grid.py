@@ -13,7 +13,8 @@ import numpy as np
 from bmpa.errors import BmpaError, check_type
 from bmpa.learners.params import GAMMA, MEMORY
 from bmpa.learners.registry import spec_of
-from bmpa.run.experiment import LARGEST_SEED, SHARED_PARAMS, Experiment, Lane
+from bmpa.run.experiment import SHARED_PARAMS, Experiment, Lane
+from bmpa.run.fields import LARGEST_SEED
 from bmpa.study.measures import HOLDOUT_ERROR, MISTAKE_RATE, Measure, score_named
 from bmpa.study.ranges import parse_range
 from bmpa.types import Value

@@ -12,7 +12,8 @@ from bmpa.data.dataset import Dataset
 from bmpa.errors import BmpaError
 from bmpa.learners.registry import spec_of
 from bmpa.learners.user.plugin import call_isolated
-from bmpa.run.experiment import LARGEST_SEED, Experiment
+from bmpa.run.experiment import Experiment
+from bmpa.run.fields import LARGEST_SEED
 from bmpa.run.stream import Stream
 from bmpa.study.background_runs import PREFIXES, plan_key
 from bmpa.study.estimates import Estimate, find_lead

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from bmpa.data.dataset import DataSource
 from bmpa.data.wording import counted
 from bmpa.errors import check_type, warn
-from bmpa.run.experiment import LARGEST_SEED
+from bmpa.run.fields import LARGEST_SEED
 from bmpa.study.answer import AnsweredResults
 from bmpa.study.executors import LocalExecutor, TrialExecutor
 from bmpa.study.grid import Study

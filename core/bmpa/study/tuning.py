@@ -11,7 +11,8 @@ from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
-from bmpa.run.experiment import LARGEST_SEED, Experiment
+from bmpa.run.experiment import Experiment
+from bmpa.run.fields import LARGEST_SEED
 from bmpa.study.grid import TUNING_SHUFFLES, Study
 from bmpa.study.measures import HOLDOUT_ERROR
 from bmpa.study.trial_planner import (

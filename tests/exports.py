@@ -1,4 +1,4 @@
-"""These helpers work the export commands, and read back what was saved."""
+"""Helpers that work the export commands, and read back what was saved."""
 
 from xml.etree import ElementTree
 

@@ -1,4 +1,4 @@
-"""This module paints a model of one feature on any Chart: bumps, curves and the gap between two.
+"""A model of one feature, painted on any Chart: bumps, curves and the gap between two.
 
 The chart's x axis is the feature and its y axis is the score.
 """

@@ -1,4 +1,4 @@
-"""This module defines what a page of charts offers to the View menu and to export."""
+"""What a page of charts offers to the View menu and to export."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from bmpa_gui.widgets.basic import Pane
 
 @dataclass(frozen=True)
 class PictureSpec:
-    """A PictureSpec gives the size of an exported chart or page, and the words around it."""
+    """The size of an exported chart or page, and the words around it."""
 
     title: str  # It is printed above a chart. For a page it only names the file.
     size: QSize  # in pixels, before presenter mode enlarges it
@@ -29,7 +29,7 @@ class PictureSpec:
 
 
 class ChartPage(Pane):
-    """A ChartPage shows the running experiment in charts, which can be maximised and exported."""
+    """A page that shows the running experiment in charts, which can be maximised and exported."""
 
     def __init__(self) -> None:
         super().__init__("surface")

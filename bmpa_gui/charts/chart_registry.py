@@ -1,4 +1,4 @@
-"""This module lists the Race page's charts, for the page, the View menu, lessons and export.
+"""The list of the Race page's charts, for the page, the View menu, lessons and export.
 
 To add a chart, write a module in race/charts that defines a ChartSpec, and register it in
 race/charts/__init__.py.
@@ -18,7 +18,7 @@ from bmpa_gui.state.app_state import AppState
 
 @dataclass(frozen=True)
 class ChartSpec:
-    """A ChartSpec declares one row of the Race page.
+    """The declaration of one row of the Race page.
 
     With `per_lane`, the row has a chart for each lane, which gets `show_lane(LaneChartData)`.
     Otherwise there is one chart, which gets `show_frame(Frame)`. Such charts stand side by side,

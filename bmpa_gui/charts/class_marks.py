@@ -1,4 +1,4 @@
-"""This module paints the mark of a class: a shape or, with many classes, its letter or digit."""
+"""The mark of a class: a shape or, with many classes, its letter or digit."""
 
 from functools import lru_cache
 

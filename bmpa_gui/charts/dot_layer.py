@@ -1,4 +1,4 @@
-"""This module turns a map's dots into one image, which the maps of all lanes can share.
+"""Many dots as one image, which the maps of all lanes can share.
 
 Writing hundreds of squares into an array once is much faster than painting each in every lane.
 """
@@ -16,7 +16,7 @@ ColouredDots = Sequence[tuple[QColor, Floats]]  # groups: a colour, and a pixel 
 
 
 class DotLayer:
-    """A DotLayer paints dots, and keeps their image for the next map that shows the same."""
+    """A painter of dots that keeps their image for the next chart that shows the same."""
 
     def __init__(self) -> None:
         self._source: object = None

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from bmpa_gui.charts.chart import Chart
 from bmpa_gui.charts.label_spreading import spread_out
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.theme import faded, theme
+from bmpa_gui.widgets.theme import theme
 
 MARKER_SIZE = 12  # pixels
 _FIGURE_SIZE = 1.2  # of the type of a lane's figure
@@ -62,7 +62,7 @@ def paint_end_labels(painter: QPainter, chart: Chart, labels: Sequence[EndLabel]
         if left < chart.area.right():  # The grid must not strike through the words.
             width = end_label_width(label.figure, label.name, bool(label.symbol))
             behind = QRectF(left - 2, box.top() + 2, width - theme.px(_END_GAP) + 4, line - 4)
-            painter.fillRect(behind, faded(chart.colours.surface, 0.85))
+            painter.fillRect(behind, QColor(chart.colours.surface))
         if label.symbol:
             painting.marker(painter, label.end, label.symbol, theme.px(MARKER_SIZE), label.colour)
         _paint_words(painter, box, label, shrink)

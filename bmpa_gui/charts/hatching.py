@@ -1,4 +1,4 @@
-"""This module paints hatching, which shows on a map where the scores change."""
+"""Hatching, which shows on a map where the scores change."""
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt

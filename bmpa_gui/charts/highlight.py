@@ -1,4 +1,4 @@
-"""This module paints yellow highlights, which show what the symbol under the pointer stands for."""
+"""Yellow highlights, which show what the symbol under the pointer stands for."""
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen

@@ -1,4 +1,4 @@
-"""This module finds the bumps that are far too tall for a chart, and adds them up.
+"""The bumps that are far too tall for a chart, and their sum.
 
 Examples that lie close together can get weights in the hundreds, with opposite signs. Each such
 bump would cross the chart as two upright lines, but their sum is no taller than the model's curve.
@@ -16,7 +16,7 @@ _HUGE = 2.0  # times the reach of the y axis
 
 
 class HugeBumps(NamedTuple):
-    """HugeBumps are those bumps of a model that are shown only by their sum."""
+    """Those bumps of a model that are shown only by their sum."""
 
     rows: frozenset[int] = frozenset()  # of `Bumps.shapes`
     sums: tuple[Floats, ...] = ()  # one for each curve that has huge bumps

@@ -1,4 +1,4 @@
-"""This module paints on a map the kernel that a lane has learned, and how its points have moved."""
+"""A learned kernel on a map, and the trails along which its points have moved."""
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt

@@ -1,4 +1,4 @@
-"""This module holds what a lane's charts are given: their lane, and scales that all lanes share."""
+"""What a lane's charts are given: their lane, and scales that all lanes share."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,14 +7,14 @@ from bmpa.pictures.frames import Frame, LaneFrame
 
 
 class SharedScales(NamedTuple):
-    """SharedScales are the ranges of the axes that must be equal for lanes to be compared."""
+    """The ranges of the axes that must be equal for lanes to be compared."""
 
     slots: int = 1  # the largest budget
 
 
 @dataclass(frozen=True, eq=False)
 class LaneChartData:
-    """LaneChartData is all that a chart of one lane shows."""
+    """All that a chart of one lane shows."""
 
     frame: Frame
     lane: LaneFrame | None  # None until the learner is compiled

@@ -1,4 +1,4 @@
-"""This module draws a lane's model: as bumps, regions, stored images, or a projection."""
+"""A lane's model as bumps, regions, stored images, or a projection."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -68,7 +68,7 @@ class ModelChart(PlaneChart, PlotChart):
         if self.is_line:
             self.show_axes("left", "bottom")
         else:
-            self.show_axes()
+            self.hide_plot()
         self.lay_out()
         self.redraw()
 

@@ -1,4 +1,4 @@
-"""This module draws a map: decision regions, the data as dots, and stored examples as markers."""
+"""A map: decision regions, the data as dots, and stored examples as markers."""
 
 from functools import partial
 
@@ -35,7 +35,7 @@ _dot_layer = DotLayer()  # The lanes show the same dots, one after another.
 
 
 class PlaneChart(Chart):
-    """A PlaneChart shows examples in two dimensions.
+    """A picture of examples in two dimensions.
 
     A subclass sets the attributes, and then calls `set_markers`, `lay_out` and `redraw`.
     """

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Signal
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from bmpa.types import Floats, Ints
 from bmpa_gui.charts.chart import SMALL_TYPE
@@ -43,8 +43,8 @@ class PlotAxis(pg.AxisItem):
 
     def restyle(self, colours: Colours) -> None:
         """Apply the colours and the size of type."""
-        self.setPen(QColor(colours.border))
-        self.setTickPen(QColor(colours.line if self.grid else colours.border))
+        self.setPen(QPen(QColor(colours.border)))  # pyqtgraph's own pens stay thin when enlarged.
+        self.setTickPen(QPen(QColor(colours.line if self.grid else colours.border)))
         self.setTextPen(QColor(colours.muted))
         self.setTickFont(theme.font(SMALL_TYPE))
         self.setTickDensity(_TICK_DENSITY[self.orientation] / theme.scale)

@@ -29,7 +29,7 @@ class Line(NamedTuple):
 
 
 class PlotChart(Chart):
-    """A chart that is a pyqtgraph plot while it shows axes, and otherwise paints itself.
+    """A chart that is a pyqtgraph plot from `show_axes` on, and otherwise paints itself.
 
     Its data goes into items of `view_box`. `paint_under` and `paint_over` add teaching marks.
     `spans`, `to_pixel` and `to_data` use the view box's units: on a log axis, exponents.
@@ -41,7 +41,7 @@ class PlotChart(Chart):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self._shown_axes: tuple[str, ...] = ()
+        self._shown_axes: tuple[str, ...] | None = None
         self._margins = QMargins(0, 1, 1, 0)
         self._left_width = 0
         self._lines: list[PlotLine] = []
@@ -64,6 +64,8 @@ class PlotChart(Chart):
         plot = widget.getPlotItem()
         plot.hideButtons()
         plot.disableAutoRange()
+        for frame in (plot, plot.getViewBox()):  # They paint nothing, but slowly.
+            frame.setFlag(frame.GraphicsItemFlag.ItemHasNoContents)
         plot.getViewBox().sigRangeChanged.connect(self._on_range_changed)
         for side, axis in axes.items():
             axis.setGrid(255 if side in self.grid_axes else False)
@@ -92,12 +94,19 @@ class PlotChart(Chart):
         return axis
 
     def show_axes(self, *sides: str) -> None:
-        """Show the plot with these axes. Without any, the chart paints itself."""
+        """Show the plot, with these of its axes."""
         if sides != self._shown_axes:
             self._shown_axes = sides
             for side in ("left", "bottom"):
                 self.plot_item.showAxis(side, side in sides)
-            self.plot_widget.setVisible(bool(sides))
+            self.plot_widget.show()
+            self.restyle()
+
+    def hide_plot(self) -> None:
+        """Let the chart paint itself, as it does at first."""
+        if self._is_plot:
+            self._shown_axes = None
+            self.plot_widget.hide()
             self.restyle()
 
     def set_margins(self, top: float = 1, right: float = 1, bottom: float = 0) -> None:
@@ -113,10 +122,10 @@ class PlotChart(Chart):
             self._lines.append(PlotLine(self.view_box, self.is_live))
         for item in self._lines[len(lines) :]:
             item.hide()
+        x_axis, y_axis = self.axis("bottom"), self.axis("left")
         for item, (x, y, pen) in zip(self._lines, lines, strict=False):
             item.pen = pen
-            x, y = self.axis("bottom").places(x), self.axis("left").places(y)
-            item.setData(x, y)
+            item.setData(x=x_axis.places(x), y=y_axis.places(y))
             item.show()
 
     def add_bars(self) -> pg.BarGraphItem:
@@ -131,7 +140,7 @@ class PlotChart(Chart):
         return max(painting.text_width(label, SMALL_TYPE) for label in labels) + TICK_LENGTH + 8
 
     def restyle(self) -> None:
-        if self._shown_axes:
+        if self._is_plot:
             self.plot_widget.setBackground(self.background)
             for side in ("left", "bottom"):
                 self.axis(side).restyle(self.colours)
@@ -139,7 +148,7 @@ class PlotChart(Chart):
         super().restyle()
 
     def area_box(self) -> QRect:
-        if not self._shown_axes:
+        if not self._is_plot:
             return super().area_box()
         plot = self.plot_item
         self._left_width = math.ceil(self.left_axis_width())
@@ -158,30 +167,30 @@ class PlotChart(Chart):
         return box.toRect()
 
     def set_spans(self, x: Span, y: Span) -> None:
-        if not self._shown_axes:
+        if not self._is_plot:
             super().set_spans(x, y)
         elif [list(x), list(y)] != self.view_box.viewRange() or (x, y) != self.spans:
             self.view_box.setRange(xRange=x, yRange=y, padding=0)
             self._on_range_changed()
 
     def mark_room(self) -> QRectF:
-        return self.area.marginsAdded(self._margins) if self._shown_axes else self.area
+        return self.area.marginsAdded(self._margins) if self._is_plot else self.area
 
     def redraw(self, part: QRectF | None = None) -> None:
-        if self._shown_axes:
+        if self._is_plot:
             box = self.mark_room() if part is None else part
             self.plot_widget.viewport().update(box.toAlignedRect().translated(self.origin))
         else:
             super().redraw(part)
 
     def redraw_all(self) -> None:
-        if self._shown_axes:
+        if self._is_plot:
             self.plot_widget.viewport().update()
         else:
             super().redraw_all()
 
     def paint(self, painter: QPainter, part: QRect) -> None:
-        if self._shown_axes:
+        if self._is_plot:
             scene = self.plot_widget.scene()
             scene.prepareForPaint()
             scene.render(painter, QRectF(part), QRectF(part))
@@ -198,8 +207,12 @@ class PlotChart(Chart):
         self.view_box.translateBy(x=x - moved_x, y=y - moved_y)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self._shown_axes:
+        if not self._is_plot:
             super().paintEvent(event)
+
+    @property
+    def _is_plot(self) -> bool:
+        return self._shown_axes is not None
 
     def _paint_front(self, painter: QPainter) -> None:
         painter.save()
@@ -214,7 +227,7 @@ class PlotChart(Chart):
             self._follow_axes()
 
     def _follow_axes(self) -> None:
-        if self._shown_axes and math.ceil(self.left_axis_width()) != self._left_width:
+        if self._is_plot and math.ceil(self.left_axis_width()) != self._left_width:
             self.place_area()
         self.redraw_all()
 
@@ -260,11 +273,11 @@ class ZoomablePlot(PlotChart):
             self.set_spans(*self._whole)
 
     def wheel_turned(self, pixel: QPointF, factor: float) -> None:
-        if self._shown_axes:
+        if self._is_plot:
             self.zoom_view_box(pixel, factor, factor if self.zooms_y else None)
 
     def dragged(self, shift: QPointF) -> None:
-        if self._shown_axes:
+        if self._is_plot:
             self.pan_view_box(shift)
 
     def paint_over(self, painter: QPainter) -> None:

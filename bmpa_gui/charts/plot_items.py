@@ -9,6 +9,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
+from bmpa.types import Floats
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.theme import theme
 
@@ -36,8 +37,7 @@ class PlotLine(pg.PlotCurveItem):
         # A cosmetic pen would stay thin in an enlarged PNG, and few programs read one from an SVG.
         if self._is_live or painting.is_exporting(painter):
             option, *_ = options
-            painter.setClipRect(option.exposedRect, painting.INTERSECT)
-            x, y = self.getData()
+            x, y = self._part_within(option.exposedRect)
             view = painter.transform()
             pixels = np.column_stack([view.m11() * x + view.dx(), view.m22() * y + view.dy()])
             painter.resetTransform()
@@ -50,6 +50,13 @@ class PlotLine(pg.PlotCurveItem):
         if pen != self.opts["pen"]:
             self.setPen(pen)
         super().paint(painter, *options)
+
+    def _part_within(self, box: QRectF) -> tuple[Floats, Floats]:
+        """Return the points that are needed to paint a box, with two more on each side."""
+        x, y = self.getData()
+        first, last = x.searchsorted((box.left(), box.right())).tolist()
+        part = slice(max(first - 2, 0), last + 2)
+        return x[part], y[part]
 
 
 class MarkLayer(pg.GraphicsObject):

@@ -1,4 +1,4 @@
-"""This module keeps small drawings as images, which are several times as fast to paint again."""
+"""Small drawings kept as images, which are several times as fast to paint again."""
 
 import math
 from collections.abc import Callable, Hashable, Iterable
@@ -15,7 +15,7 @@ _MOST_SPRITES = 2000
 
 
 class SpriteCache(Generic[Key]):
-    """A SpriteCache paints drawings from images on the screen, and as shapes for export.
+    """Drawings that are painted from images on the screen, and as shapes for export.
 
     `describe` returns the drawing for a key, and how many pixels that reaches from its centre.
     """

@@ -1,4 +1,4 @@
-"""This module draws the right triangle of a projection, to scale."""
+"""The right triangle of a projection, to scale."""
 
 import math
 from collections.abc import Collection
@@ -30,7 +30,7 @@ _LARGEST_TYPE = 1.15
 
 
 class TriangleCorners(NamedTuple):
-    """TriangleCorners are where a triangle is painted, in pixels."""
+    """Where a triangle is painted, in pixels."""
 
     start: QPointF  # where the hypotenuse leaves the base
     foot: QPointF  # the right angle
@@ -38,7 +38,7 @@ class TriangleCorners(NamedTuple):
 
 
 class TriangleChart(Chart):
-    """A TriangleChart shows a removed term, what the other examples can express, and the error.
+    """A picture of a removed term, what the other examples can express, and the error.
 
     The grey line stands for all that the other examples can express. The removed term points
     away from it, and its projection is the nearest point on it.

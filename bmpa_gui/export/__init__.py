@@ -1,1 +1,1 @@
-"""This package saves pictures, animations and tables of what the window shows. It knows no page."""
+"""Pictures, animations and tables of what the window shows. The package knows no page."""

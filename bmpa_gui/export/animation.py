@@ -1,4 +1,4 @@
-"""This module records a whole run as a GIF, from an off-screen copy that has lanes of its own.
+"""A whole run as a GIF, recorded from an off-screen copy that has lanes of its own.
 
 The GUI thread moves the copy from step to step and paints it. It hands each image to a Future,
 and the task that writes the file takes the images from there, so that it touches no QObject.
@@ -77,7 +77,7 @@ def _write_gif(
 
 
 class AnimationRecorder(QObject):
-    """An AnimationRecorder paints a copy of a page at a series of steps, on the GUI thread."""
+    """A copy of a page that is painted at a series of steps, on the GUI thread."""
 
     def __init__(self, page: ChartPage, frame: Frame, state: AppState) -> None:
         super().__init__(state.tasks)

@@ -1,4 +1,4 @@
-"""This module adds the commands that export pictures, animations and results."""
+"""The commands that export pictures, animations and results."""
 
 from collections.abc import Callable
 from functools import partial
@@ -27,7 +27,7 @@ _ON_WHITE_SETTING = "export/on_white"
 
 
 class ExportCommands(QObject):
-    """ExportCommands fills File > Export and the charts' menus. A GIF shows `animated_page`."""
+    """The entries of File > Export and of the charts' menus. A GIF shows `animated_page`."""
 
     def __init__(self, window: PageWindow, animated_page: ChartPage) -> None:
         super().__init__(window)

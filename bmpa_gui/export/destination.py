@@ -1,4 +1,4 @@
-"""This module asks where to save an export, and writes the file in the background."""
+"""Asking where to save an export, and writing the file in the background."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""This module turns a recorded picture into a PNG or an SVG file. It may run on any thread."""
+"""PNG and SVG files from a recorded picture. They may be written on any thread."""
 
 import re
 from pathlib import Path
@@ -19,7 +19,7 @@ _CANNOT_WRITE = "cannot write the picture: the disk may be full"
 
 
 class RecordedPicture(NamedTuple):
-    """A RecordedPicture is a list of painting commands, which no longer needs any widget."""
+    """A list of painting commands, which no longer needs any widget."""
 
     commands: QPicture
     size: QSize

@@ -1,4 +1,4 @@
-"""This module saves images as an animated GIF, with one palette so that nothing flickers."""
+"""Animated GIFs, with one palette so that nothing flickers."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ _SAMPLED_FRAMES = 6
 
 
 class GifFrames:
-    """GifFrames collects images of one size. The colours in `exact` come through unchanged."""
+    """A series of images of one size. The colours in `exact` come through unchanged."""
 
     def __init__(self, size: tuple[int, int], exact: Sequence[str]) -> None:
         self._size = size

@@ -1,4 +1,4 @@
-"""This module copies a page into a window that is never seen, and paints its widgets."""
+"""A page's copy in a window that is never seen, and the painting of its widgets."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from bmpa_gui.widgets.theme import Colours, OffScreenWindow, colours_of
 
 
 class PageCopy:
-    """A PageCopy is a page with a state of its own. Nothing done to it reaches the live window."""
+    """A page with a state of its own. Nothing done to it reaches the live window."""
 
     def __init__(
         self, page: ChartPage, state: AppState, size: QSize, colours: Colours, **view_changes: Any

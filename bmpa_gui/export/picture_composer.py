@@ -1,4 +1,4 @@
-"""This module records a picture's heading, chart, legend and footer, each below the one before."""
+"""The recording of a picture's heading, chart, legend and footer, each below the one before."""
 
 from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QFontInfo, QPainter, QPicture
@@ -29,7 +29,7 @@ _FOOTER_SIZE = 0.82
 
 
 class PictureComposer:
-    """A PictureComposer has a fixed width, and grows downwards as parts are added."""
+    """A picture of a fixed width, which grows downwards as parts are added."""
 
     def __init__(self, width: int, colours: Colours) -> None:
         self._width = width

@@ -1,4 +1,4 @@
-"""This module decides what an exported picture of a chart or a page holds.
+"""What an exported picture of a chart or a page holds.
 
 Both are painted from an off-screen copy of the page, so that the window itself never changes size
 or colours. The result is a recording, which encoding.py turns into a PNG or an SVG.

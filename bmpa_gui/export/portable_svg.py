@@ -1,4 +1,4 @@
-"""This module adjusts an SVG from Qt, so that other programs on other machines show it alike."""
+"""Adjustments to an SVG from Qt, so that other programs on other machines show it alike."""
 
 import unicodedata
 from xml.etree.ElementTree import Element, register_namespace

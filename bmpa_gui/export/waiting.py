@@ -1,4 +1,4 @@
-"""This module puts off an export until the frame that it needs is on screen."""
+"""Putting off an export until the frame that it needs is on screen."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ FrameAction = Callable[[Frame], object]
 
 
 class _RepeatedAttempt(Task):
-    """This task has no thread. It calls a function from a timer until it is cancelled.
+    """A task without a thread, which calls a function from a timer until it is cancelled.
 
     It is a Task so that the status bar shows it, and Esc ends it.
     """

@@ -1,1 +1,1 @@
-"""This package is the Race page, on which the lanes learn side by side."""
+"""The Race page, on which the lanes learn side by side."""

@@ -1,4 +1,4 @@
-"""This module adds the Race page to the window, with the commands that choose its charts."""
+"""The Race page's place in the window, and the commands that choose its charts."""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,7 +24,7 @@ _KEY_ZOOM = 2
 
 
 class RaceCommands(QObject):
-    """RaceCommands owns the Race page, and remembers its rows between starts."""
+    """The owner of the Race page, which remembers its rows between starts."""
 
     def __init__(self, window: PageWindow, choose_rule: Callable[[int], None]) -> None:
         super().__init__(window)

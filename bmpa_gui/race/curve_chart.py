@@ -39,7 +39,7 @@ _EXPORTED_SIZE = QSize(720, 340)
 
 
 class NamedCurve(NamedTuple):
-    """A NamedCurve is one curve of a CurveChart, with its name and look."""
+    """One curve of a CurveChart, with its name and look."""
 
     kind: str  # a key of _LINE_WIDTHS
     title: str
@@ -50,7 +50,7 @@ class NamedCurve(NamedTuple):
 
 
 class RacingLane(NamedTuple):
-    """A RacingLane is a lane's frame, with the name and the look of its curves."""
+    """A lane's frame, with the name and the look of its curves."""
 
     position: int
     title: str

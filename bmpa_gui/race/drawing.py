@@ -1,4 +1,4 @@
-"""This module lets the user paint a stream by hand: the mode, and the bar with its tools."""
+"""Painting a stream by hand: the mode, and the bar with its tools."""
 
 import random
 from dataclasses import replace
@@ -65,7 +65,7 @@ class DrawingMode(QObject):
 
 
 class DrawingBar(Pane):
-    """The DrawingBar is shown above a drawing. It turns strokes into edits of the experiment."""
+    """The tools above a drawing, which turn strokes into edits of the experiment."""
 
     def __init__(self, window: PageWindow) -> None:
         super().__init__("bar")

@@ -1,4 +1,4 @@
-"""This module draws the top of a lane, in one line: its rule as a drop-down, and its figures."""
+"""The top of a lane, in one line: its rule as a drop-down, and its figures."""
 
 import math
 from typing import NamedTuple
@@ -44,7 +44,7 @@ _WIDEST_RATE = "00.0 %"
 
 
 class HeaderStyle(NamedTuple):
-    """A HeaderStyle says which parts a header has room for, besides the lane's title."""
+    """The parts that a header has room for, besides the lane's title."""
 
     has_prompt: bool
     has_rate: bool  # and the button for the settings, which are also in the menu
@@ -63,7 +63,7 @@ _STYLES = (  # All lanes use the first that fits them all.
 
 
 class HeaderWord(NamedTuple):
-    """A HeaderWord is one piece of a header's title, with the width that it asks for."""
+    """One piece of a header's title, with the width that it asks for."""
 
     kind: str  # "title", "prompt" or "picker"
     text: str
@@ -71,7 +71,7 @@ class HeaderWord(NamedTuple):
 
 
 class LaneHeader(QWidget):
-    """A LaneHeader shows a lane's title and rate, and between them as many figures as fit."""
+    """A lane's title and rate, and between them as many figures as fit."""
 
     rule_requested = Signal()
 

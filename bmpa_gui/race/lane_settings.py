@@ -1,4 +1,4 @@
-"""This module edits a lane's own parameters, with controls made from its learner's declaration."""
+"""Controls for a lane's own parameters, made from its learner's declaration."""
 
 from contextlib import suppress
 from functools import partial
@@ -20,7 +20,7 @@ from bmpa_gui.widgets.theme import theme
 
 
 class LaneSettings(Pane):
-    """LaneSettings is a popover, from which a lane can also be duplicated or removed."""
+    """A popover of a lane's parameters, from which it can also be duplicated or removed."""
 
     def __init__(self, state: AppState, index: int, parent: QWidget) -> None:
         super().__init__("popover", parent)

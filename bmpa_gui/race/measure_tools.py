@@ -1,4 +1,4 @@
-"""This module holds the controls that choose what the top chart measures."""
+"""The controls that choose what the top chart measures."""
 
 from functools import partial
 
@@ -25,7 +25,7 @@ _MOST_CLASSES_LISTED = 100
 
 
 class MeasureTools(QWidget):
-    """MeasureTools stand beside the top chart's title. The window's width shows when it matters."""
+    """The controls beside the top chart's title. The window's width shows when it matters."""
 
     def __init__(self, state: AppState) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""This module words the top chart's measure, for the chart and for the lanes' headers."""
+"""The words for the top chart's measure, on the chart and in the lanes' headers."""
 
 from bmpa.pictures.score_curves import recalled_class
 from bmpa.units import percent

@@ -1,4 +1,4 @@
-"""This module holds the small buttons beside a chart's title, which choose what it shows."""
+"""The small buttons beside a chart's title, which choose what it shows."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,7 +11,7 @@ from bmpa_gui.widgets.basic import Button, row, tip
 
 
 class OptionChips(QWidget):
-    """OptionChips is a line of buttons that set view options, and are checked while those hold."""
+    """A line of buttons that set view options, and are checked while those hold."""
 
     def __init__(self, view: ViewState) -> None:
         super().__init__()

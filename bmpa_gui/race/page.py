@@ -1,4 +1,4 @@
-"""The Race page states the problem, compares all lanes, and gives each lane a column below."""
+"""The Race page: the problem, the charts of all lanes, and a column for each lane below."""
 
 from functools import partial
 
@@ -37,7 +37,7 @@ _EXPORTED_HEADER_HEIGHT = 70  # for the top line and the lanes' headers
 
 
 class ChartCaption(Caption):
-    """A ChartCaption leaves out the last clauses of a remark that does not fit."""
+    """A caption that leaves out the last clauses of a remark that does not fit."""
 
     def __init__(self) -> None:
         super().__init__(title_size=_CAPTION_SIZE)
@@ -50,7 +50,7 @@ class ChartCaption(Caption):
 
 
 class RowHeading(QWidget):
-    """A RowHeading is the caption above a row of charts, with the row's tools beside it."""
+    """The caption above a row of charts, with the row's tools beside it."""
 
     def __init__(self, spec: ChartSpec, state: AppState) -> None:
         super().__init__()
@@ -60,7 +60,7 @@ class RowHeading(QWidget):
 
 
 class LaneColumn:
-    """A LaneColumn holds one lane's widgets: its header, the reason if it stopped, and charts."""
+    """One lane's widgets: its header, the reason if it stopped, and charts."""
 
     def __init__(self, state: AppState, index: int) -> None:
         self.index = index
@@ -103,7 +103,7 @@ class LaneColumn:
 
 
 class RacePage(ChartPage):
-    """The RacePage has a row for each registered chart that the view options switch on."""
+    """A row for each registered chart that the view options switch on."""
 
     menu_requested = Signal(object, str, object, QPoint)  # the chart, its row, its lane or None
     rule_requested = Signal(int)  # The user wants to load a rule into this lane.

@@ -1,4 +1,4 @@
-"""This module states, in one line, the problem that the lanes are racing to solve."""
+"""The problem that the lanes are racing to solve, in one line."""
 
 from collections.abc import Mapping, Sequence
 
@@ -20,7 +20,7 @@ _MOST_LISTED = 3  # More values than this are given as a range.
 
 
 class ProblemLine(QWidget):
-    """The ProblemLine names the data, the budget and γ at the top of the Race page."""
+    """The data, the budget and γ, at the top of the Race page."""
 
     def __init__(self) -> None:
         super().__init__()

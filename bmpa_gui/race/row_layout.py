@@ -1,4 +1,4 @@
-"""This module lays out the Race page as rows of widgets. It knows nothing about charts."""
+"""The layout of the Race page as rows of widgets. It knows nothing about charts."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ _COLUMN_GAP = 14
 
 
 class GridRow(NamedTuple):
-    """A GridRow has widgets of equal width, and may end in one that keeps its own width."""
+    """Widgets of equal width, and perhaps a last one that keeps its own width."""
 
     widgets: Sequence[QWidget]
     stretch: int = 0  # its share of the spare height
@@ -19,7 +19,7 @@ class GridRow(NamedTuple):
 
 
 class RaceGrid(QGridLayout):
-    """A RaceGrid shows rows, each of which its widgets divide among them."""
+    """A layout of rows, each of which its widgets divide among them."""
 
     def __init__(self, page: QWidget) -> None:
         super().__init__(page)

@@ -1,1 +1,1 @@
-"""This package holds the Sandbox page, on which a few bumps can be moved and forgotten by hand."""
+"""The Sandbox page, on which a few bumps can be moved and forgotten by hand."""

@@ -1,4 +1,4 @@
-"""This module adds the Sandbox page to the window. The page is imported when it is first shown."""
+"""The Sandbox page's place in the window. The page is imported when it is first shown."""
 
 from functools import partial
 
@@ -11,7 +11,7 @@ SANDBOX = "Sandbox"
 
 
 class SandboxCommands(QObject):
-    """SandboxCommands puts the sandbox in the View menu. It has a tab only while it is shown."""
+    """The command that opens the sandbox, which has a tab only while it is shown."""
 
     def __init__(self, window: PageWindow) -> None:
         super().__init__(window)

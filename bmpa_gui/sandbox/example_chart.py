@@ -1,4 +1,4 @@
-"""This chart shows the sandbox's bumps and their sum. Its examples are moved by mouse or keys."""
+"""The sandbox's bumps and their sum. Its examples are moved by mouse or keys."""
 
 from dataclasses import replace
 
@@ -38,7 +38,7 @@ _FORGET_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
 
 
 class ExampleChart(SandboxChart):
-    """An ExampleChart lets the user drag an example, or click it to forget it.
+    """A chart on which the user drags an example, or clicks it to forget it.
 
     Tab goes from example to example, the arrow keys move one, and Enter or Space forgets it.
     """

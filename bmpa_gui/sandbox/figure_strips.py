@@ -1,4 +1,4 @@
-"""This module writes figures in a strip at the bottom of a sandbox chart, a column an example."""
+"""Figures in a strip at the bottom of a sandbox chart, with a column for each example."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -26,7 +26,7 @@ _BEND = 8  # pixels above the strip, where the line from an example turns toward
 
 
 class _Words(NamedTuple):
-    """These are some words in one style. A cell of a strip is a list of them."""
+    """Some words in one style. A cell of a strip is a list of them."""
 
     text: str
     colour: str

@@ -1,4 +1,4 @@
-"""This module lays the Sandbox page out. It shows the state's sandbox, and changes it."""
+"""The layout of the Sandbox page, which shows the state's sandbox and changes it."""
 
 import math
 from dataclasses import replace
@@ -35,7 +35,7 @@ _KEYS_HINT = "Tab goes from example to example, the arrow keys move one, and Ent
 
 
 class SandboxPage(ChartPage):
-    """The SandboxPage shows a few bumps that can be moved, and what removing one of them does."""
+    """A few bumps that can be moved, and what removing one of them does."""
 
     def __init__(self, state: AppState) -> None:
         super().__init__()

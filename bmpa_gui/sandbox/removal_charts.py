@@ -1,4 +1,4 @@
-"""These charts show the sandbox's removal: in the whole model, and for the removed bump alone."""
+"""The sandbox's removal: in the whole model, and for the removed bump alone."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QSize
@@ -29,7 +29,7 @@ _SAME_VALUE = 1e-3  # Two curves that are this close count as meeting.
 
 
 class AfterChart(SandboxChart):
-    """An AfterChart compares the model before and after the removal, and shades the error.
+    """The model before and after the removal, with the error shaded.
 
     The remaining bumps are drawn at their new heights, and rings show where the two curves meet.
     """
@@ -114,7 +114,7 @@ class AfterChart(SandboxChart):
 
 
 class ImitationChart(SandboxChart):
-    """An ImitationChart shows the removed bump, and the copy of it that the others can make.
+    """The removed bump, and the copy of it that the others can make.
 
     Its three colours are those of the three sides of the triangle.
     """

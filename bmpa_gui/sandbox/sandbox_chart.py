@@ -1,4 +1,4 @@
-"""This module holds what the sandbox's charts of curves have in common."""
+"""What the sandbox's charts of curves have in common."""
 
 import math
 from collections.abc import Sequence
@@ -58,7 +58,7 @@ def shown_triangle(image: SandboxImage) -> Triangle:
 
 
 class SandboxChart(Chart):
-    """A SandboxChart draws curves over the sandbox's line. Its y axis has no numbers."""
+    """A picture of curves over the sandbox's line, without numbered axes."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

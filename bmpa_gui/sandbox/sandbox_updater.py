@@ -1,4 +1,4 @@
-"""This module has the sandbox worked out off the GUI thread, as often as it changes."""
+"""Working the sandbox out off the GUI thread, as often as it changes."""
 
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ def is_image_of(image: SandboxImage | None, sandbox: Sandbox) -> bool:
 
 
 class SandboxUpdater(QObject):
-    """A SandboxUpdater runs one task at a time, so a fast drag skips the places in between."""
+    """A runner of one task at a time, so that a fast drag skips the places in between."""
 
     image_ready = Signal(object)
     failed = Signal(str)

@@ -1,1 +1,1 @@
-"""The Step page shows one step of one lane, stage by stage."""
+"""The Step page: one step of one lane, stage by stage."""

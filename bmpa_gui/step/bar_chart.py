@@ -1,4 +1,4 @@
-"""This module holds the chart that ranks classes or stored examples as horizontal bars."""
+"""A ranking of classes or stored examples, as horizontal bars."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -38,7 +38,7 @@ _FEWEST_ROWS_TO_FILL = 5.5
 
 
 class BarRow(NamedTuple):
-    """A BarRow is one bar, which stands for a class or for a stored example."""
+    """One bar, which stands for a class or for a stored example."""
 
     name: str
     label: int  # the class, which gives the bar its colour
@@ -51,7 +51,7 @@ class BarRow(NamedTuple):
 
 
 class _BarColumns(NamedTuple):
-    """These are the widths of a row's columns and the scale of its bar, in pixels."""
+    """The widths of a row's columns and the scale of its bar, in pixels."""
 
     icon_width: float
     name_width: float
@@ -61,7 +61,7 @@ class _BarColumns(NamedTuple):
 
 
 class BarChart(StageChart):
-    """A BarChart shows as many rows of a ranking as fit. Clicking an example follows it."""
+    """As many rows of a ranking as fit. Clicking an example follows it."""
 
     def __init__(self, selection: Selection) -> None:
         super().__init__("Ranked bars")

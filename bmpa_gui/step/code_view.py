@@ -1,4 +1,4 @@
-"""This module shows the source of the learner's step function, with one stage's lines marked."""
+"""The source of the learner's step function, with one stage's lines marked."""
 
 import io
 import keyword
@@ -34,7 +34,7 @@ _GUTTER_WIDTH = 66  # pixels
 
 
 class CodeView(QWidget):
-    """A CodeView shows a step function. Beside each line are its number and its stages."""
+    """A step function. Beside each line are its number and its stages."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -141,7 +141,7 @@ class CodeView(QWidget):
 
 
 class _Gutter(QWidget):
-    """The _Gutter paints the number of each line in its file, and the numbers of its stages."""
+    """The number of each line in its file, and the numbers of its stages."""
 
     def __init__(self, editor: QPlainTextEdit) -> None:
         super().__init__()

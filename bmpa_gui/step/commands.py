@@ -1,4 +1,4 @@
-"""This module adds the Step page, and the strip about a followed example, to the window.
+"""The Step page's place in the window, and that of the strip about a followed example.
 
 Both are imported only when they are first needed, so that the window starts quickly.
 """
@@ -20,7 +20,7 @@ _STEP = "Step"
 
 
 class StepCommands(QObject):
-    """StepCommands gives the window its Step tab, that page's chart menus and the follow strip."""
+    """The window's Step tab, that page's chart menus and the follow strip."""
 
     def __init__(self, window: PageWindow) -> None:
         super().__init__(window)

@@ -1,4 +1,4 @@
-"""This module holds the chart of what it would cost to remove each stored example."""
+"""What it would cost to remove each stored example."""
 
 from functools import cached_property
 from typing import NamedTuple
@@ -31,7 +31,7 @@ _DROPPED_OPACITY = 0.28
 
 
 class _RuleLabel(NamedTuple):
-    """This label names a removal rule, and points to the bar of the example that it would pick."""
+    """The name of a removal rule, which points to the bar of the example that it would pick."""
 
     text: str
     width: float
@@ -40,7 +40,7 @@ class _RuleLabel(NamedTuple):
 
 
 class CostChart(StageChart, PlotChart):
-    """A CostChart ranks the stored examples by the error that removing each would cause.
+    """The stored examples, ranked by the error that removing each would cause.
 
     A coloured bar is the error with projection, and the grey bar behind it the error without.
     Labels show which example each rule would pick, and a cross marks the one that was removed.
@@ -72,7 +72,7 @@ class CostChart(StageChart, PlotChart):
         if self._costs:
             self.show_axes("left")
         else:
-            self.show_axes()
+            self.hide_plot()
         self.lay_out()
         self.redraw()
 

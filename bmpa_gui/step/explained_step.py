@@ -1,4 +1,4 @@
-"""This module defines what the Step page shows: a lane's answer about one step."""
+"""What the Step page shows: a lane's answer about one step."""
 
 from dataclasses import dataclass
 
@@ -9,7 +9,7 @@ from bmpa.pictures.step_images import StageMap, StepImages
 
 @dataclass(frozen=True, eq=False)
 class ExplainedStep:
-    """An ExplainedStep is a step's explanation and maps, with the frames of that step."""
+    """A step's explanation and maps, with the frames of that step."""
 
     frame: Frame
     lane: LaneFrame

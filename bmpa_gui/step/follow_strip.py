@@ -1,4 +1,4 @@
-"""This module holds the strip that appears above the pages while an example is followed."""
+"""The strip that appears above the pages while an example is followed."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -19,7 +19,7 @@ _ICON_SIZE = 38  # pixels
 
 
 class FollowStrip(Pane):
-    """The FollowStrip names the followed example, and shows its history in each lane."""
+    """The followed example's name, and its history in each lane."""
 
     def __init__(self, state: AppState) -> None:
         super().__init__("bar")
@@ -57,7 +57,7 @@ class FollowStrip(Pane):
 
 
 class FollowedExampleLabel(QWidget):
-    """A FollowedExampleLabel shows an example's image or marker, its number and its class."""
+    """An example's image or marker, its number and its class."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""This module holds the line at the bottom of the Step page."""
+"""The line at the bottom of the Step page."""
 
 from functools import partial
 
@@ -14,7 +14,7 @@ _RESTORE = "Z goes to the next stage, and Esc shows them all."
 
 
 class StepFooter(QWidget):
-    """The StepFooter defines the symbol under the pointer, and has the button for the code."""
+    """The meaning of the symbol under the pointer, and the button for the code."""
 
     def __init__(self, view: ViewState) -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""This module paints a typeset formula, and finds where its symbols are."""
+"""A typeset formula to paint, and the places of its symbols."""
 
 import re
 from functools import lru_cache
@@ -18,7 +18,7 @@ _SYMBOL_PADDING = 0.12  # ems around a symbol's glyphs
 
 
 class FormulaImage:
-    """A FormulaImage is a typeset formula in one colour. Its baseline is at y = 0."""
+    """A typeset formula in one colour. Its baseline is at y = 0."""
 
     def __init__(self, svg: str, colour: str) -> None:
         fills: list[str] = []  # of the glyphs, in order

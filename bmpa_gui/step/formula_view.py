@@ -1,4 +1,4 @@
-"""This module holds the widgets that paint a stage's formulas, and the meanings of its symbols."""
+"""The widgets that paint a stage's formulas, and the meanings of its symbols."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -30,7 +30,7 @@ _POINTING_TOLERANCE = 6  # pixels around a symbol
 
 
 class SymbolView(QWidget):
-    """A SymbolView shows typeset symbols, and says which one the pointer is on."""
+    """A widget of typeset symbols that says which one the pointer is on."""
 
     pointed = Signal(object)  # a Symbol, or None
 
@@ -76,7 +76,7 @@ class SymbolView(QWidget):
 
 
 class _PlacedPart(NamedTuple):
-    """This is a formula's symbols or its numbers, with where and how large they are painted."""
+    """A formula's symbols or its numbers, with where and how large they are painted."""
 
     image: FormulaImage
     start: QPointF
@@ -84,7 +84,7 @@ class _PlacedPart(NamedTuple):
 
 
 class FormulaView(SymbolView):
-    """A FormulaView shows up to two formulas. A part that is not typeset yet is left out."""
+    """Up to two formulas. A part that is not typeset yet is left out."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -160,7 +160,7 @@ class FormulaView(SymbolView):
 
 
 class SymbolList(SymbolView):
-    """A SymbolList says what each of some symbols means. Without symbols it shows its `hint`."""
+    """The meanings of some symbols. Without symbols it shows its `hint`."""
 
     def __init__(self, hint: str = "") -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""This module holds the bar at the top of the Step page."""
+"""The bar at the top of the Step page."""
 
 from functools import partial
 
@@ -23,7 +23,7 @@ _NARROWEST_TITLE = 60
 
 
 class StepHeader(QWidget):
-    """The StepHeader names the example, and has buttons to choose a lane and to jump to a step."""
+    """The example's name, with buttons to choose a lane and to jump to a step."""
 
     def __init__(
         self, document: ExperimentDocument, selection: Selection, playback: Playback

@@ -1,4 +1,4 @@
-"""This module shows what one lane did with the followed example."""
+"""What one lane did with the followed example."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -19,7 +19,7 @@ _REFRESH_INTERVAL_MS = 100
 
 
 class LaneHistory(QWidget):
-    """A LaneHistory shows when the example joined and left a lane, and its weight in between."""
+    """When the example joined and left a lane, and its weight in between."""
 
     def __init__(self, state: AppState, lane_index: int) -> None:
         super().__init__()

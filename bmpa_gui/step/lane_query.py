@@ -1,4 +1,4 @@
-"""This module puts questions to a lane's worker, one at a time."""
+"""Questions to a lane's worker, one at a time."""
 
 from functools import partial
 
@@ -11,7 +11,7 @@ from bmpa_gui.state.task import Task, wait_for
 
 
 class LaneQuery(QObject):
-    """A LaneQuery asks a lane one question at a time, and emits the answer on the GUI thread."""
+    """One question to a lane at a time, whose answer is emitted on the GUI thread."""
 
     answered = Signal(object)
     failed = Signal(str)

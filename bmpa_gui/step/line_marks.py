@@ -1,4 +1,4 @@
-"""This module paints what a stage changed in a model of one feature."""
+"""Marks for what a stage changed in a model of one feature."""
 
 import math
 

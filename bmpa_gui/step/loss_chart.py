@@ -1,4 +1,4 @@
-"""This module holds the chart of the hinge loss against the margin."""
+"""The hinge loss against the margin."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ _PASSIVE_WIDTH = 0.55  # The least width of the passive side, as a share of the 
 
 
 class LossChart(StageChart, PlotChart):
-    """A LossChart shows where the example lies on the hinge loss, before and after the update."""
+    """Where the example lies on the hinge loss, before and after the update."""
 
     x_title = "margin"
     y_title = "loss"
@@ -56,7 +56,7 @@ class LossChart(StageChart, PlotChart):
         if has_rival:
             self.show_axes("left", "bottom")
         else:
-            self.show_axes()
+            self.hide_plot()
         self.lay_out()
         self.redraw()
 

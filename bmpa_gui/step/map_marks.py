@@ -1,4 +1,4 @@
-"""This module paints the curved arrows along which a removed example's weight flows."""
+"""The curved arrows along which a removed example's weight flows."""
 
 import math
 

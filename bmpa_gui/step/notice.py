@@ -1,4 +1,4 @@
-"""This module holds the notice that covers the stages when they are missing or out of date."""
+"""The notice that covers the stages when they are missing or out of date."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -12,7 +12,7 @@ _TRANSLUCENT_OPACITY = 0.85
 
 
 class StepNotice(QWidget):
-    """A StepNotice is a title and a sentence that lie over the stages."""
+    """A title and a sentence that lie over the stages."""
 
     def __init__(self, playback: Playback, parent: QWidget) -> None:
         super().__init__(parent)

@@ -1,4 +1,4 @@
-"""This module holds the Step page. It shows what it is given: StepUpdater decides what that is."""
+"""The Step page. It shows what it is given: StepUpdater decides what that is."""
 
 from PySide6.QtCore import QEvent, QObject, QSize, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -23,7 +23,7 @@ _EXPORT_SIZE_WITH_CODE = QSize(1200, 1080)
 
 
 class StepPage(ChartPage):
-    """The StepPage is a header above the stages of one step, which a notice may cover."""
+    """A header above the stages of one step, which a notice may cover."""
 
     entered = Signal()  # The user has come from another page.
     left = Signal()

@@ -1,4 +1,4 @@
-"""This module holds the slider that moves a removal from dropped to projected."""
+"""The slider that moves a removal from dropped to projected."""
 
 from PySide6.QtCore import QAbstractAnimation, QPropertyAnimation, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QHideEvent
@@ -12,7 +12,7 @@ _PLAY_MS = 2500  # from one end to the other
 
 
 class ProjectionScrubber(QWidget):
-    """A ProjectionScrubber is a slider from dropped (0) to projected (1), with a play button."""
+    """A slider from dropped (0) to projected (1), with a play button."""
 
     moved = Signal()
     came_to_rest = Signal()  # It has moved, and is neither held nor playing any longer.

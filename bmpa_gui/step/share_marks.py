@@ -1,4 +1,4 @@
-"""This module paints on the arrows of a projection: the weight on its way, and each share."""
+"""Marks on the arrows of a projection: the weight on its way, and each share."""
 
 import math
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _NAME_GAP = 11  # pixels between the removed example and its name
 
 
 class ShareArrow(NamedTuple):
-    """A ShareArrow is the painted arrow to an example that gets a share of the removed weight."""
+    """The painted arrow to an example that gets a share of the removed weight."""
 
     path: QPainterPath  # to the example's centre
     share: float

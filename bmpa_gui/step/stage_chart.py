@@ -1,4 +1,4 @@
-"""This module holds the base of the charts below the Step page's maps."""
+"""The base of the charts below the Step page's maps."""
 
 from PySide6.QtCore import QSize
 
@@ -7,7 +7,7 @@ from bmpa_gui.step.symbols import Target
 
 
 class StageChart(Chart):
-    """A StageChart shows the numbers of one stage, and knows what it needs when exported alone."""
+    """A chart of one stage's numbers, with the titles that it needs when exported alone."""
 
     x_title = ""  # On the page, the chart's caption stands in for the titles of its axes.
     y_title = ""

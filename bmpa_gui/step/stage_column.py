@@ -1,4 +1,4 @@
-"""This module holds the columns of the Step page, each of which shows one stage of the step."""
+"""The columns of the Step page, each of which shows one stage of the step."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -29,7 +29,7 @@ _SIDES = {Target.DROP_ERROR: ["removed"], Target.PROJECTION_ERROR: ["error"]}
 
 
 class _Section(QWidget):
-    """A _Section is a part of a stage. Its size depends on its stretch, and not on its content."""
+    """A part of a stage. Its size depends on its stretch, and not on its content."""
 
     def __init__(self, *parts: QWidget) -> None:
         super().__init__()
@@ -39,7 +39,7 @@ class _Section(QWidget):
 
 
 class StageColumn(QWidget):
-    """A StageColumn shows a stage: its heading, map, chart, formulas and symbols.
+    """One stage's heading, map, chart, formulas and symbols.
 
     It holds every chart that its stage may need, and shows the one that suits the learner.
     """
@@ -138,7 +138,7 @@ class StageColumn(QWidget):
 
 
 class ProjectColumn(StageColumn):
-    """The ProjectColumn also has the right triangle, and the slider from dropped to projected."""
+    """The last stage, which also has the right triangle and the slider that projects."""
 
     def __init__(self, stage_map: StageMapChart, share_chart: StageChart) -> None:
         super().__init__(stage_map, [share_chart])

@@ -1,4 +1,4 @@
-"""This module holds the heading of a stage: its number, title, outcome and sentence."""
+"""The heading of a stage: its number, title, outcome and sentence."""
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
@@ -29,7 +29,7 @@ def paint_stage_number(
 
 
 class StageHeading(QWidget):
-    """A StageHeading paints its own text, so that a longer sentence never moves the layout."""
+    """A heading that paints its own text, so that a longer sentence never moves the layout."""
 
     def __init__(self, stage: int) -> None:
         super().__init__()

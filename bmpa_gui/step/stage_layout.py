@@ -1,4 +1,4 @@
-"""This module decides how a stage of the Step page uses the room that it has."""
+"""How a stage of the Step page uses the room that it has."""
 
 import math
 from typing import NamedTuple
@@ -18,7 +18,7 @@ _HEIGHT_PER_SYMBOL_ROW = 85  # The list must leave most of the height to the pic
 
 
 class StageLayout(NamedTuple):
-    """A StageLayout says how large a stage's type is, and which of its parts go where."""
+    """How large a stage's type is, and which of its parts go where."""
 
     is_enlarged: bool  # The charts are beside the map, and not below it.
     font_scale: float

@@ -1,4 +1,4 @@
-"""This module holds a stage's map: the picture of the model, with what the stage did on top."""
+"""A stage's map: the picture of the model, with what the stage did on top."""
 
 from dataclasses import replace
 
@@ -46,7 +46,7 @@ _ERROR_TARGETS = {Stage.REMOVE: Target.DROP_ERROR, Stage.PROJECT: Target.PROJECT
 
 
 class StageMapChart(ModelChart):
-    """A StageMapChart shows the model after one stage, and marks what that stage changed."""
+    """The model after one stage, with marks for what that stage changed."""
 
     def __init__(self, state: AppState, stage_index: int) -> None:
         super().__init__(state)

@@ -1,4 +1,4 @@
-"""This module holds the body of the Step page: the stages of one step, side by side."""
+"""The body of the Step page: the stages of one step, side by side."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -33,7 +33,7 @@ _MOST_OF_HEIGHT_FOR_CODE = 0.46
 
 
 class StagePanel(QWidget):
-    """The StagePanel shows the step that it is given, in a column for each stage.
+    """A column for each stage of the step that it is given.
 
     Below the columns are the code of the step, if it is asked for, and a footer.
     """

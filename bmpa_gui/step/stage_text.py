@@ -1,4 +1,4 @@
-"""This module writes what the Step page says about each stage: sentences, captions and formulas.
+"""What the Step page says about each stage: sentences, captions and formulas.
 
 Every number comes from the step's explanation. A learner that reports no passive-aggressive update
 gets "Learn" in place of "Update". One that reports no removal gets "Memory" in place of "Remove"
@@ -20,7 +20,7 @@ _POOR_SAVING = 0.05  # Below this share of the error, projection is said to help
 
 
 class Formula(NamedTuple):
-    """A Formula is one line of LaTeX: its symbols, and then this step's numbers, if any."""
+    """One line of LaTeX: its symbols, and then this step's numbers, if any."""
 
     symbols: str  # Each is in angle brackets, as symbols.py describes.
     numbers: str = ""
@@ -32,7 +32,7 @@ class Formula(NamedTuple):
 
 
 class CaptionText(NamedTuple):
-    """A CaptionText is the bold title and the quiet remark above a map or a chart."""
+    """The bold title and the quiet remark above a map or a chart."""
 
     title: str
     remark: str = ""
@@ -43,7 +43,7 @@ TRIANGLE_CAPTION = CaptionText("Why “projection”", "to scale")
 
 @dataclass(frozen=True)
 class StageText:
-    """A StageText is all the words and formulas of one stage."""
+    """All the words and formulas of one stage."""
 
     title: str
     outcome: str  # a few words beside the title

@@ -1,4 +1,4 @@
-"""This module keeps the Step page at the playhead.
+"""Keeping the Step page at the playhead.
 
 A frame does not explain its step. The lane must be asked for that, and its answer takes a while.
 Until the answer comes, the page still holds an older step, which must never pass for the new one:
@@ -42,7 +42,7 @@ _LONGEST_REPLAY_FOR_SNAPSHOTS = 0.03  # seconds
 
 
 class StepUpdater(QObject):
-    """The StepUpdater asks the lane in focus about its step, and hands the answers to the page."""
+    """The link that asks the lane in focus about its step, and hands the answers to the page."""
 
     def __init__(self, page: StepPage, state: AppState) -> None:
         super().__init__(page)

@@ -1,4 +1,4 @@
-"""This module defines the symbols of the Step page's formulas, and what each one highlights.
+"""The symbols of the Step page's formulas, and what each one highlights.
 
 In a formula a symbol is written in angle brackets, as in "⟨m⟩ = ⟨f_y⟩ - ⟨f_r⟩". It is typeset in
 a colour of its own, by which its glyphs are found again in the SVG.
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 
 class Target(Enum):
-    """A Target is something on the page that a symbol stands for."""
+    """Something on the page that a symbol stands for."""
 
     MODEL = auto()
     EXAMPLE = auto()
@@ -32,7 +32,7 @@ class Target(Enum):
 
 
 class Symbol(NamedTuple):
-    """A Symbol is a part of a formula that can be pointed at."""
+    """A part of a formula that can be pointed at."""
 
     latex: str
     meaning: str

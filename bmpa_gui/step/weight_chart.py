@@ -1,4 +1,4 @@
-"""This module holds the small chart of the followed example's weight in one lane."""
+"""The sparkline of the followed example's weight in one lane."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
@@ -16,7 +16,7 @@ _TITLE_GAP = 6
 
 
 class WeightChart(QWidget):
-    """A WeightChart shows a lane's title, and below it a weight over time or else a message."""
+    """A lane's title, and below it a weight over time or else a message."""
 
     def __init__(self) -> None:
         super().__init__()

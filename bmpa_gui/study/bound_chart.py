@@ -1,4 +1,4 @@
-"""This module has the chart of the mistake bound's dialog: some curves along the stream."""
+"""The chart of the mistake bound's dialog: some curves along the stream."""
 
 import math
 from typing import NamedTuple
@@ -20,7 +20,7 @@ _UNSETTLED_SHARE = 0.05  # this much of the stream's start does not count for th
 
 
 class BoundCurve(NamedTuple):
-    """A BoundCurve is one curve of a BoundChart, with a value for each of the chart's steps."""
+    """One curve of a BoundChart, with a value for each of the chart's steps."""
 
     title: str
     colour: int  # an index into the lane colours

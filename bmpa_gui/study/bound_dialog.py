@@ -1,4 +1,4 @@
-"""This module has the dialog that shows the paper's Theorem 1, the mistake bound, for one lane."""
+"""The dialog that shows the paper's Theorem 1, the mistake bound, for one lane."""
 
 from functools import partial
 
@@ -23,7 +23,7 @@ _PROGRESS_STEPS = 1000
 
 
 class BoundDialog(QDialog):
-    """A BoundDialog starts to compute a lane's bound at once, and stops when it is closed."""
+    """A dialog that starts to compute a lane's bound at once, and stops when it is closed."""
 
     def __init__(
         self,

@@ -1,35 +1,77 @@
-"""This module draws a study's heat maps of a measure by budget and γ."""
+"""A study's heat maps of a measure by budget and γ."""
 
 import math
 from collections.abc import Iterator
 
+import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPainter, QPen
 
 from bmpa.study.chart_data import HEAT_ROWS_TITLE, HeatMap, HeatTile
 from bmpa.study.setting import Setting
+from bmpa_gui.charts.chart import SMALL_TYPE, caption_height
+from bmpa_gui.charts.plot_axis import PlotAxis
+from bmpa_gui.charts.plot_chart import PlotChart
 from bmpa_gui.study.setting_chart import SettingChart
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.theme import faded, theme
+from bmpa_gui.widgets.theme import Colours, faded, theme
 
 _CENTRE = Qt.AlignmentFlag.AlignHCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight
 # These sizes are in pixels.
 _WIDEST_TILE = 96
 _TALLEST_TILE = 72
 _COMFORTABLE_TILE = 48
 _GAP_BETWEEN_MAPS = 18
 _CORNER_RADIUS = 3
+_TILE_GAP = 2
 
 
-class HeatChart(SettingChart):
-    """A HeatChart draws several heat maps in rows and columns."""
+class _HeatPlot(pg.PlotItem):
+    """The axes and the tiles of one heat map."""
+
+    def __init__(self, parent: pg.PlotItem) -> None:
+        axes = {side: PlotAxis(side) for side in ("left", "bottom")}
+        super().__init__(axisItems=axes, enableMenu=False)
+        self.setParentItem(parent)
+        self.hideButtons()
+        self.layout.setContentsMargins(0, 0, 0, 0)
+        self._tiles = pg.BarGraphItem(x=[0], width=0, height=0, pen=QPen(Qt.PenStyle.NoPen))
+        self.addItem(self._tiles, ignoreBounds=True)
+
+    def show_map(self, heat: HeatMap, grid: QRectF, left_width: float, colours: Colours) -> None:
+        """Show a map whose tiles fill `grid`, with its axes outside that."""
+        self.show()  # A hidden axis would not take its width.
+        for side, names in (("left", heat.rows), ("bottom", heat.columns)):
+            self.getAxis(side).restyle(colours)
+            self.getAxis(side).set_labels(names=dict(enumerate(names)))
+        self.getAxis("left").setWidth(left_width)
+        self.getAxis("bottom").setHeight(caption_height())
+        self.setGeometry(grid.adjusted(-left_width, 0, 0, caption_height()))
+        self.layout.activate()
+        columns, rows = len(heat.columns), len(heat.rows)
+        self.setRange(QRectF(-0.5, -0.5, columns, rows), padding=0)
+        self._tiles.setVisible(bool(heat.tiles))
+        if heat.tiles:
+            self._tiles.setOpts(
+                x=np.array([tile.column for tile in heat.tiles]),
+                y=np.array([tile.row for tile in heat.tiles]),
+                width=1 - _TILE_GAP * columns / grid.width(),
+                height=1 - _TILE_GAP * rows / grid.height(),
+                brushes=[faded(colours.accent, tile.strength) for tile in heat.tiles],
+            )
+
+
+class HeatChart(SettingChart, PlotChart):
+    """Several heat maps in rows and columns."""
 
     def __init__(self) -> None:
         super().__init__("Results by budget and γ")
         self._maps: list[HeatMap] = []
         self._grids: list[QRectF] = []  # where the tiles of each map are
-        self.restyle()
+        self._plots: list[_HeatPlot] = []  # There may be more than maps, which are then hidden.
+        self._axis_width = 0.0
+        self.show_axes()
 
     def show_maps(self, maps: list[HeatMap]) -> None:
         """Show these heat maps."""
@@ -42,6 +84,8 @@ class HeatChart(SettingChart):
     def lay_out(self) -> None:
         """Put as many maps side by side as leaves the tiles a comfortable size."""
         self._grids = []
+        for plot in self._plots:
+            plot.hide()
         if not self._maps:
             return
         area = self.area
@@ -50,8 +94,9 @@ class HeatChart(SettingChart):
         tiles_down = max(len(heat.rows) for heat in self._maps)
         # These margins around each map hold its title, its ticks and its axes' titles.
         line = painting.line_height()
-        widest_tick = max(painting.text_width(text) for heat in self._maps for text in heat.rows)
-        left = widest_tick + line + 10
+        ticks = [text for heat in self._maps for text in heat.rows]
+        self._axis_width = max(painting.text_width(text, SMALL_TYPE) for text in ticks) + 10
+        left = self._axis_width + line
         right = theme.px(_GAP_BETWEEN_MAPS)
         above = 1.8 * line
         below = 2.4 * line + 8
@@ -82,6 +127,13 @@ class HeatChart(SettingChart):
             width = len(heat.columns) * tile_width
             height = len(heat.rows) * tile_height
             self._grids.append(QRectF(x, y, width, height))
+        self._show_plots()
+
+    def _show_plots(self) -> None:
+        while len(self._plots) < len(self._maps):
+            self._plots.append(_HeatPlot(self.plot_item))
+        for plot, heat, grid in zip(self._plots, self._maps, self._grids, strict=False):
+            plot.show_map(heat, grid.translated(self.origin), self._axis_width, self.colours)
 
     def tiles(self) -> Iterator[tuple[HeatTile, QRectF]]:
         """Yield each tile of each map, with the box in which it is drawn."""
@@ -103,50 +155,26 @@ class HeatChart(SettingChart):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(box, _CORNER_RADIUS, _CORNER_RADIUS)
 
-    def paint_under(self, painter: QPainter) -> None:
-        """Paint the titles, the axes and the tiles."""
+    def paint_over(self, painter: QPainter) -> None:
+        """Paint the titles, and each tile's figure where it fits."""
         for heat, grid in zip(self._maps, self._grids, strict=True):
-            line = painting.line_height()
-            width = max(other.width() for other in self._grids) + line
-            box = QRectF(grid.left(), grid.top() - 1.6 * line, width, line)
-            painting.text(painter, box, heat.label, self.colours.text, size=1, bold=True)
-            self._paint_bottom_axis(painter, heat, grid)
-            self._paint_left_axis(painter, heat, grid)
+            self._paint_titles(painter, heat, grid)
         for tile, box in self.tiles():
-            self._paint_tile(painter, tile, box)
+            is_wide_enough = box.width() > painting.text_width(tile.text) + 5
+            if is_wide_enough and box.height() > painting.line_height():
+                colour = self.colours.on_accent if tile.is_dark else self.colours.text
+                painting.text(painter, box, tile.text, colour, _CENTRE, bold=tile.is_best)
+        super().paint_over(painter)
 
-    def _paint_tile(self, painter: QPainter, tile: HeatTile, box: QRectF) -> None:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(faded(self.colours.accent, tile.strength))
-        painter.drawRoundedRect(box.adjusted(1, 1, -1, -1), _CORNER_RADIUS, _CORNER_RADIUS)
-        if (
-            box.height() > painting.line_height()
-            and box.width() > painting.text_width(tile.text) + 5
-        ):
-            colour = self.colours.on_accent if tile.is_dark else self.colours.text
-            painting.text(painter, box, tile.text, colour, _CENTRE, bold=tile.is_best)
-
-    def _paint_bottom_axis(self, painter: QPainter, heat: HeatMap, grid: QRectF) -> None:
+    def _paint_titles(self, painter: QPainter, heat: HeatMap, grid: QRectF) -> None:
         line = painting.line_height()
-        width = max(map(painting.text_width, heat.columns)) + 6
-        columns_per_tick = math.ceil(width * len(heat.columns) / grid.width())
-        for column in range(0, len(heat.columns), columns_per_tick):
-            x = _tile_box(heat, grid, column, 0).center().x()
-            box = QRectF(x - width / 2, grid.bottom() + 2, width, line)
-            painting.text(painter, box, heat.columns[column], self.colours.muted, _CENTRE)
-        box = QRectF(grid.center().x() - 100, grid.bottom() + line + 3, 200, line)
-        painting.text(painter, box, heat.columns_title, self.colours.muted, _CENTRE)
-
-    def _paint_left_axis(self, painter: QPainter, heat: HeatMap, grid: QRectF) -> None:
-        line = painting.line_height()
-        width = max(map(painting.text_width, heat.rows))
-        rows_per_tick = math.ceil(line * len(heat.rows) / grid.height())
-        for row in range(0, len(heat.rows), rows_per_tick):
-            y = _tile_box(heat, grid, 0, row).center().y()
-            box = QRectF(grid.left() - width - 6, y - line / 2, width, line)
-            painting.text(painter, box, heat.rows[row], self.colours.muted, _RIGHT)
-        box = QRectF(grid.left() - width - line - 10, grid.top(), line, grid.height())
-        painting.text(painter, box, HEAT_ROWS_TITLE, self.colours.muted, _CENTRE)
+        width = max(other.width() for other in self._grids) + line
+        above = QRectF(grid.left(), grid.top() - 1.6 * line, width, line)
+        painting.text(painter, above, heat.label, self.colours.text, size=1, bold=True)
+        below = QRectF(grid.center().x() - 100, grid.bottom() + line + 3, 200, line)
+        painting.text(painter, below, heat.columns_title, self.colours.muted, _CENTRE)
+        beside = QRectF(grid.left() - self._axis_width - line, grid.top(), line, grid.height())
+        painting.text(painter, beside, HEAT_ROWS_TITLE, self.colours.muted, _CENTRE)
 
 
 def _tile_box(heat: HeatMap, grid: QRectF, column: int, row: int) -> QRectF:

@@ -1,4 +1,4 @@
-"""This module draws a RatePlot: a measure against a parameter, time or memory."""
+"""The plot of a study's measure against a parameter, time or memory."""
 
 from collections.abc import Callable, Sequence
 
@@ -59,7 +59,7 @@ class RateChart(SettingChart, ZoomablePlot):
         if self._drawn_series():
             self.show_axes("left", "bottom")
         else:
-            self.show_axes()
+            self.hide_plot()
         self.restyle()
 
     def restyle(self) -> None:

@@ -1,4 +1,4 @@
-"""This module has what the study's charts share: pointing at a setting, and clicking it."""
+"""What the study's charts share: pointing at a setting, and clicking it."""
 
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QPainter
@@ -13,7 +13,7 @@ _CARD_OFFSET = QPointF(6, 10)  # from the pointer
 
 
 class SettingChart(Chart):
-    """A SettingChart shows the results of the setting under the pointer, and reports clicks."""
+    """A chart that shows the results of the setting under the pointer, and reports clicks."""
 
     setting_clicked = Signal(object)  # a Setting
     measure = MISTAKE_RATE  # the one that is drawn

@@ -1,13 +1,14 @@
-"""This module paints text, markers and images, in the pixels of a chart or a plain widget."""
+"""Text, lines, markers and images, painted in the pixels of a chart or a plain widget."""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
+    QFont,
     QImage,
     QPaintEngine,
     QPainter,
@@ -26,6 +27,7 @@ ELIDE = Qt.TextElideMode.ElideRight
 INTERSECT = Qt.ClipOperation.IntersectClip
 SMALL = 0.88  # the usual size of type on a chart, as a factor of the application's font
 _SPARE_ROOM_BEFORE = {Align.AlignLeft: 0.0, Align.AlignHCenter: 0.5, Align.AlignRight: 1.0}
+_FEW_POINTS = 60  # For more, pyqtgraph makes the segments faster than Python does.
 _CARD_PADDING = 5
 _CARD_OFFSET = 8  # pixels between a card and the point that it is about
 
@@ -45,7 +47,8 @@ def text(
     bold: bool = False,
 ) -> float:
     """Paint one line of text, cut short with an ellipsis if need be, and return its width."""
-    painter.setFont(theme.font(size, bold))
+    font, drop = _font_and_drop(size, bold, theme.scale)
+    painter.setFont(font)
     painter.setPen(QColor(colour))
     width = text_width(words, size, bold)
     if width > box.width() + 1:
@@ -53,7 +56,7 @@ def text(
         width = text_width(words, size, bold)
     # Text that is drawn at a point is much cheaper than text that Qt lays out in a box.
     left = box.left() + _SPARE_ROOM_BEFORE[align] * (box.width() - width)
-    painter.drawText(QPointF(left, box.center().y() + baseline_drop(size)), words)
+    painter.drawText(QPointF(left, box.center().y() + drop), words)
     return width
 
 
@@ -70,8 +73,14 @@ def _measured_width(words: str, size: float, bold: bool, scale: float) -> float:
 
 def baseline_drop(size: float = SMALL) -> float:
     """Return how many pixels the baseline of a line of text lies below its middle."""
+    _, drop = _font_and_drop(size, False, theme.scale)
+    return drop
+
+
+@lru_cache(maxsize=256)
+def _font_and_drop(size: float, bold: bool, scale: float) -> tuple[QFont, float]:
     metrics = theme.metrics(size)
-    return (metrics.ascent() - metrics.descent()) / 2
+    return theme.font(size, bold), (metrics.ascent() - metrics.descent()) / 2
 
 
 def line_height(size: float = SMALL) -> float:
@@ -131,20 +140,20 @@ def marker_path(symbol: str) -> QPainterPath:
 
 
 def line(painter: QPainter, pixels: Floats, pen: QPen) -> None:
-    """Paint a line through points that run from left to right, one in each row of `pixels`."""
+    """Paint a line through the rows of `pixels`."""
     pen = QPen(pen)
     if is_exporting(painter) or pen.style() != Qt.PenStyle.SolidLine:
         pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
         painter.strokePath(path_through(pixels), pen)
         return
-    # Separate segments are many times faster than one thick path, and most can often be left out.
-    if painter.hasClipping():
-        clip = painter.clipBoundingRect()
-        reach = (clip.left() - pen.widthF(), clip.right() + pen.widthF())
-        first, last = np.searchsorted(pixels[:, 0], reach)
-        pixels = pixels[max(first - 1, 0) : last + 1]
+    # Separate segments are many times faster than one thick path.
     if pen.color().alphaF() == 1:
         pen.setCapStyle(Qt.PenCapStyle.SquareCap)  # They overlap a little, which leaves no seams.
+    if len(pixels) < _FEW_POINTS:
+        painter.setPen(pen)
+        xs, ys = pixels.T.tolist()
+        painter.drawLines(list(map(QLineF, xs, ys, xs[1:], ys[1:])))
+        return
     ends = np.repeat(pixels, 2, axis=0)[1:-1]
     painter.strokePath(pg.arrayToQPath(*ends.T, connect="pairs"), pen)
 

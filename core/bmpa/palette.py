@@ -1,4 +1,4 @@
-"""This module gives lanes their colours and markers, which the window and the figures share.
+"""The lanes' colours and the markers, which the window and the figures share.
 
 A colour index chooses both. The first learners of the registry, which are the removal rules, each
 have one to themselves. The remaining indices are shared: by the other learners, and by further

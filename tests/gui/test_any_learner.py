@@ -69,7 +69,7 @@ def test_a_river_lane_and_a_plugins_learner_get_the_charts_and_the_timeline(app)
     assert (tree.memory_bytes, tree.step) == (early[1].memory_bytes, 300)
     assert set(mine.membership.occupants[:, -1]) == set(mine.model_image.ids)
     assert tree.model_image.kind == "plane" and tree.model_image.image.any()
-    assert race.chart("membership", 1).message == "It does not tell what it stores."
+    assert not race.chart("membership", 1).isVisible()
     assert "stored" not in headers(app)[1] and "20 / 20 stored" in headers(app)[0]
 
 

@@ -1,4 +1,4 @@
-"""A chart is one file and one registration. This file is such a chart, and checks that."""
+"""A chart of one file and one registration, which is all that a new chart needs."""
 
 import json
 from dataclasses import replace

@@ -29,7 +29,7 @@ def race(app):
 
 
 class ChangeLog(QObject):
-    """A ChangeLog notes every change of size, place, visibility or style within a window."""
+    """Every change of size, place, visibility or style within a window."""
 
     def __init__(self, window):
         super().__init__(window)

@@ -1,4 +1,4 @@
-"""These tests check that lanes are told apart: by their titles, colours and previous curves."""
+"""Lanes are told apart by their titles, colours and previous curves."""
 
 import pytest
 

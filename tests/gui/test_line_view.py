@@ -1,4 +1,4 @@
-"""These tests cover the model chart on data with one feature."""
+"""The model chart on data with one feature."""
 
 import numpy as np
 import pytest

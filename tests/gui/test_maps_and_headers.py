@@ -1,4 +1,4 @@
-"""These tests work a lane's header and its map, and leave presenter mode."""
+"""A lane's header and its map, and leaving presenter mode."""
 
 from dataclasses import replace
 

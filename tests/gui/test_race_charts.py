@@ -1,4 +1,4 @@
-"""These tests hold the Race page's charts to what a reader must be able to see in them."""
+"""What a reader must be able to see in the Race page's charts."""
 
 from dataclasses import replace
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""These tests work the Step page and the follow strip through the real window."""
+"""The Step page and the follow strip, through the real window."""
 
 import subprocess
 import sys

@@ -1,4 +1,4 @@
-"""These tests work the Step page's triangle, slider, symbols and code through the real window."""
+"""The Step page's triangle, slider, symbols and code, through the real window."""
 
 import re
 from pathlib import Path

@@ -320,9 +320,9 @@ def test_the_charts_on_screen_and_their_exports_agree(study, monkeypatch):
     fills = record_calls(monkeypatch, heat_chart, "faded")
 
     def paint_and_export(view):
+        fills.clear()
         study.show_view(view)
-        for calls in (texts, fills):
-            calls.clear()
+        texts.clear()
         study.repaint()
         with figures.figure_style():
             return figures.view_figure(study.results, view)
@@ -348,7 +348,7 @@ def test_the_charts_on_screen_and_their_exports_agree(study, monkeypatch):
     numbers = [text.get_text() for axes in panels for text in axes.texts]
     assert painted[-len(numbers) :] == numbers
     tiles = np.concatenate([axes.images[0].get_array().reshape(-1, 4) for axes in panels])
-    assert sorted(fills) == sorted((to_hex(tile), tile[3]) for tile in tiles.data)
+    assert sorted(fills[-len(tiles) :]) == sorted((to_hex(tile), tile[3]) for tile in tiles.data)
 
 
 def test_a_plot_zooms_and_pans_within_its_data_and_its_points_stay_clickable(study):

@@ -1,4 +1,4 @@
-"""These tests check that the triangle of a projection is drawn to scale, whatever its shape."""
+"""The triangle of a projection is drawn to scale, whatever its shape."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""This package holds the charts of the Race page, one in each module, and registers them."""
+"""The charts of the Race page, one in each module. Importing the package registers them."""
 
 from bmpa_gui.charts.chart_registry import register_chart
 from bmpa_gui.race.charts import confusion, importance, membership, mistakes, projection_error

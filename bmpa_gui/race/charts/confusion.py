@@ -1,4 +1,4 @@
-"""This chart shows which classes a lane takes for which: true class down, predicted across."""
+"""Which classes a lane takes for which: true class down, predicted across."""
 
 from dataclasses import replace
 
@@ -27,7 +27,7 @@ _DARK_CELL = 0.55  # A cell with more than this share of its row needs text in t
 
 
 class ConfusionChart(PlotChart):
-    """A ConfusionChart colours each cell by its share of the examples of the true class."""
+    """A matrix with each cell coloured by its share of the examples of the true class."""
 
     def __init__(self) -> None:
         super().__init__(_TITLE)
@@ -44,7 +44,7 @@ class ConfusionChart(PlotChart):
         too_many = len(self._classes) > MOST_CONFUSED_CLASSES
         self.message = f"Shown for up to {MOST_CONFUSED_CLASSES} classes." if too_many else ""
         if too_many:
-            self.show_axes()
+            self.hide_plot()
         else:
             self.show_axes("left", "bottom")
         self.lay_out()

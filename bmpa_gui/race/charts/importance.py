@@ -1,4 +1,4 @@
-"""This chart shows how much each feature counts in a kernel that a lane has learned."""
+"""How much each feature counts in a kernel that a lane has learned."""
 
 import math
 from dataclasses import replace
@@ -30,7 +30,7 @@ _DARKEST = 0.99  # the quantile of an image's pixels that gets the full colour
 
 
 class ImportanceChart(PlotChart):
-    """A ImportanceChart has a bar for each feature, or a pixel for each if the data are images."""
+    """A bar for each feature, or a pixel for each if the data are images."""
 
     grid_axes = ("left",)
     widest_label = "0.5×"
@@ -49,20 +49,18 @@ class ImportanceChart(PlotChart):
         return self._image_shape is not None
 
     def show_lane(self, shown: LaneChartData) -> None:
-        """Show what counts in a lane's kernel, or say why nothing does."""
+        """Show what counts in a lane's kernel."""
         dataset = shown.frame.stream.dataset
         self.importance = shown.lane.importance if shown.lane else None
         self._names = dataset.feature_names
         self._image_shape = dataset.image_shape
         self._colour_index = shown.colour_index
         self.message = ""
-        if shown.lane and self.importance is None:
-            self.message = "It does not learn a kernel."
-        elif self.importance is not None and not self.importance.any():
+        if self.importance is not None and not self.importance.any():
             self.message = "It has yet to see two different examples."
             self.importance = None
         if self.importance is None or self._image_shape:
-            self.show_axes()
+            self.hide_plot()
         else:
             self.show_axes("left", "bottom")
         self.lay_out()
@@ -155,7 +153,7 @@ class ImportanceChart(PlotChart):
 
 
 class ImportanceRow(QObject):
-    """The ImportanceRow shows this chart when a lane comes to need it, and hides it afterwards.
+    """The switch that shows this chart when a lane comes to need it, and hides it afterwards.
 
     On two features the map shows the learned kernel instead. In between, the user's choice holds.
     """

@@ -1,4 +1,4 @@
-"""This chart shows which example was stored when. A learner that stores none shows its weights."""
+"""Which example was stored when. A learner that stores none shows its weights."""
 
 import math
 from dataclasses import replace
@@ -29,7 +29,7 @@ _LEAST_STAYS = (3, 8)  # A stay of so many pixels ends in a gap of one pixel, or
 
 
 class MembershipChart(TimeChart, PlotChart):
-    """A MembershipChart has a row for each slot of the support set, and a bar for each stay.
+    """A row for each slot of the support set, with a bar for each stay.
 
     It scrolls with the latest steps, unless it is zoomed or set to the whole run. A click follows
     an example. On the page it is painted, with figures in place of axes. Exported, it has axes.
@@ -78,8 +78,6 @@ class MembershipChart(TimeChart, PlotChart):
         self.message = ""
         if shown.frame.step <= start and not self.shows_weights:
             self.message = NOT_REACHED if start else "Nothing is stored yet."
-        elif lane and lane.is_black_box and not lane.stores:
-            self.message = "It does not tell what it stores."
         self.lay_out()
         if keeps_figures:
             self.redraw()

@@ -1,4 +1,4 @@
-"""This chart is the race itself: it shows the mistake rate of every lane, or another score."""
+"""The race itself: the mistake rate of every lane, or another score."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -40,7 +40,7 @@ _SHRINK_AT = 0.7  # In play, the axis shrinks only once this share of it would d
 
 
 class MistakeChart(CurveChart):
-    """The MistakeChart shows the rates of all lanes, with the baselines and the previous curves."""
+    """The rates of all lanes, with the baselines and the previous curves."""
 
     widest_figure = "00.0 %"
     other_names = (_MAJORITY, _NO_CHANGE)

@@ -1,4 +1,4 @@
-"""This chart shows each lane's model. On a drawing, it is also where the user paints."""
+"""Each lane's model. On a drawing, it is also where the user paints."""
 
 from dataclasses import replace
 
@@ -32,7 +32,7 @@ _ZOOM_INTERVAL = 40  # milliseconds between two requests for sharp regions, duri
 
 
 class RaceModelChart(ModelChart):
-    """This ModelChart also takes strokes, marks the example just seen, and shapes the gallery.
+    """A model's chart that also takes strokes, marks the last example and shapes the gallery.
 
     The wheel zooms its map and a drag pans it, and the maps of the other lanes follow.
     """

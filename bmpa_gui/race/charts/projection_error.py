@@ -1,4 +1,4 @@
-"""This chart shows how far its removals have moved each lane's model, in all and one by one."""
+"""How far its removals have moved each lane's model, in all and one by one."""
 
 import math
 from collections import Counter
@@ -37,7 +37,7 @@ _DOT_OPACITY = 0.8
 
 
 class ProjectionErrorChart(CurveChart):
-    """The ProjectionErrorChart has a line for each lane's running total.
+    """A line for each lane's running total.
 
     Zoomed in, the totals count from the first step shown. With the view option `each_removal`,
     the axis is logarithmic and each removal is a dot. Only lanes whose errors have one scale are
@@ -68,8 +68,9 @@ class ProjectionErrorChart(CurveChart):
             found.append(NamedCurve("previous", settings, colour, Curve(steps, values)))
         self.removals = []
         self._lanes = []
-        shown_scale = _shown_scale(frame, self.state)
-        others = [index for index, scale in _scales(frame).items() if scale != shown_scale]
+        scales = _scales(frame)
+        shown_scale = _shown_scale(scales, self.state)
+        others = [index for index, scale in scales.items() if scale != shown_scale]
         left_out = ", ".join(self.state.document.lane_titles[index] for index in others)
         self.note = f"Not drawn, as on another scale: {left_out}" if others else ""
         for index, title, colour, symbol, lane in self.racing_lanes(frame):
@@ -219,9 +220,8 @@ def _scales(frame: Frame) -> dict[int, Hashable]:
     return scales
 
 
-def _shown_scale(frame: Frame, state: AppState) -> Hashable:
+def _shown_scale(scales: dict[int, Hashable], state: AppState) -> Hashable:
     """Return the scale that most lanes share. Of equals, that of the lane in focus wins."""
-    scales = _scales(frame)
     counts = Counter(scales.values())
     focused = scales.get(state.selection.focus)
     return max(counts, key=lambda scale: (counts[scale], scale == focused), default=None)
@@ -229,10 +229,11 @@ def _shown_scale(frame: Frame, state: AppState) -> Hashable:
 
 def _comparable_previous(frame: Frame, state: AppState) -> list[PreviousLane]:
     """Return the curves from before a change of settings that has left their scale as it was."""
-    shown = _shown_scale(frame, state)
+    changed = state.previous_curves.changed_lanes()
+    shown = _shown_scale(_scales(frame), state) if changed else None
     return [
         previous
-        for previous in state.previous_curves.changed_lanes()
+        for previous in changed
         if error_scale(previous.curves.lane.learner, previous.curves.params) == shown
     ]
 

@@ -1,4 +1,4 @@
-"""This module is the small chart above a slider, which shows what each of its values would give."""
+"""The small chart above a slider, which shows what each of its values would give."""
 
 import html
 import math
@@ -41,7 +41,7 @@ _REPAINT_DELAY = 90  # milliseconds, so that the race answers a slider before th
 
 
 class PreviewChart(PlotChart):
-    """A PreviewChart plots every lane's final mistake rate against the setting of a Control.
+    """Every lane's final mistake rate against the setting of a Control.
 
     Each value lies above its place on the slider, and a click chooses it. The preview is worked
     out only while the chart is on screen.

@@ -1,4 +1,4 @@
-"""This module lets the user pick, on a lane's model, the example that the lane is to forget."""
+"""A lane's model on which the user picks the example that the lane is to forget."""
 
 from dataclasses import replace
 from functools import partial

@@ -1,4 +1,4 @@
-"""This module holds the bar above the lanes that leads through a round of "You choose"."""
+"""The bar above the lanes that leads through a round of "You choose"."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _ONE_ROUND = "One round is a small sample: another stream may rank them otherwis
 
 
 class RoundView(NamedTuple):
-    """A RoundView is what the bar must know of the window around it."""
+    """What the bar must know of the window around it."""
 
     model_in_view: bool  # the player's
     is_enlarged: bool  # whether that model has the page to itself
@@ -25,7 +25,7 @@ class RoundView(NamedTuple):
 
 
 class ScoreTile(Pane):
-    """A ScoreTile shows the error of the player or of one rule, with a remark below it."""
+    """The error of the player or of one rule, with a remark below it."""
 
     def __init__(self) -> None:
         super().__init__("surface")
@@ -44,7 +44,7 @@ class ScoreTile(Pane):
 
 
 class RoundBar(Pane):
-    """The RoundBar says whose turn it is and what to do, and at the end shows the scores."""
+    """A bar that says whose turn it is and what to do, and at the end shows the scores."""
 
     def __init__(self) -> None:
         super().__init__("notice")

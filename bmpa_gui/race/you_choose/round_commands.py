@@ -1,4 +1,4 @@
-"""This module starts rounds of "You choose", takes the player's choices, and plays on."""
+"""Rounds of "You choose": starting one, taking the player's choices, and playing on."""
 
 from collections.abc import Callable
 from functools import partial
@@ -22,7 +22,7 @@ _CHOOSING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Delete)
 
 
 class RoundCommands(QObject):
-    """RoundCommands connect a lane that is played by hand to its bar, its chart and the keys.
+    """The link from a lane that is played by hand to its bar, its chart and the keys.
 
     They keep no state of the game. A choice is an edit of the experiment, and the round comes back
     with the lane's frames.

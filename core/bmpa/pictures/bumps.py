@@ -1,4 +1,4 @@
-"""This module describes a model of one feature as a bump for each stored example, and their sum.
+"""A model of one feature as a bump for each stored example, and their sum.
 
 With two classes there is one curve, f_1 − f_0, and an example's bump is its term in that
 difference. With more classes each has a curve, its score, and an example has a bump in every
@@ -22,7 +22,7 @@ _MOST_CURVES = 10  # With more classes, only those that are predicted somewhere 
 
 @dataclass(frozen=True, eq=False)
 class Bumps:
-    """Bumps are the curves of a model of one feature, and the terms that add up to them."""
+    """The curves of a model of one feature, and the terms that add up to them."""
 
     xs: Floats  # ascending values of the feature, at which all that follows is sampled
     curves: Floats  # (curves, xs)

@@ -1,4 +1,4 @@
-"""This module gives each class a colour and a symbol, the same on light and dark.
+"""A colour and a symbol for each class, the same on light and dark.
 
 It needs no Qt, so lanes can paint images on their own threads.
 """

@@ -1,4 +1,4 @@
-"""This module samples mistake rates along a time axis, at a cost that no stream's length raises."""
+"""Mistake rates sampled along a time axis, at a cost that no stream's length raises."""
 
 import numpy as np
 

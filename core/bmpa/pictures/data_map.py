@@ -1,4 +1,4 @@
-"""This module lays a stream's examples out in a plane, in the same way for every lane."""
+"""The places of a stream's examples in a plane, which are the same for every lane."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -24,7 +24,7 @@ _MARGIN = 1.08  # the box is this much larger than the data
 
 
 class Box(NamedTuple):
-    """A Box is a rectangle in the plane of the data."""
+    """A rectangle in the plane of the data."""
 
     left: float
     bottom: float
@@ -50,7 +50,7 @@ def grouped(places: Floats, labels: Ints, opacity: float) -> DotGroups:
 
 
 class DataMap:
-    """A DataMap places examples: by their two features, or else by two principal components."""
+    """A placing of examples: by their two features, or else by two principal components."""
 
     def __init__(self, stream: Stream) -> None:
         self.stream = stream

@@ -1,4 +1,4 @@
-"""This module reduces a trace to the pixel columns of a chart.
+"""A trace reduced to the pixel columns of a chart.
 
 Each step is taken in once, and not once a frame, so a frame costs the same on any stream.
 """
@@ -22,7 +22,7 @@ _NEWCOMER_OPACITY = 0.6  # Any less is hard to see on a dark background.
 
 
 class DownsampledTrace:
-    """A DownsampledTrace divides a time axis into columns of steps.
+    """A time axis divided into columns of steps.
 
     For each column it keeps the example in each slot at the column's end, and two of the
     removal errors within it. With too many slots, only every so many get a row. The axis begins

@@ -1,4 +1,4 @@
-"""This module turns a run, as it stands, into a lane's frame."""
+"""A lane's frame, made from its run as it stands."""
 
 from dataclasses import replace
 
@@ -28,7 +28,7 @@ _ERROR_POINTS = 100  # on the curve of the total error, which is smooth
 
 
 class FrameBuilder:
-    """A FrameBuilder makes the frames of one run, and keeps what the next frame can reuse."""
+    """The maker of one run's frames, which keeps what the next frame can reuse."""
 
     def __init__(self, run_id: int, run: Run, data_map: DataMap) -> None:
         self._run_id = run_id

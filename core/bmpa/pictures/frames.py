@@ -1,4 +1,4 @@
-"""This module defines what passes between the window and the lanes: requests and frames.
+"""What passes between the window and the lanes: requests and frames.
 
 All of it is immutable and may be read from any thread. None of it leads to a live Run.
 """
@@ -21,7 +21,7 @@ DEFAULT_ASPECT = 1.8
 
 
 class Move(NamedTuple):
-    """A Move takes the playhead "to" a step, "by" some steps, or to a landmark.
+    """A jump of the playhead "to" a step, "by" some steps, or to a landmark.
 
     For a landmark, `kind` is a key of LANDMARKS, the sign of `amount` gives the direction,
     and `lane` is the lane to search.
@@ -33,7 +33,7 @@ class Move(NamedTuple):
 
 
 class RenderOptions(NamedTuple):
-    """A RenderOptions says what a lane's frame must show, besides its curves."""
+    """What a lane's frame must show, besides its curves."""
 
     axis_end: int = 100  # where the time axes end
     parts: frozenset[str] = frozenset()  # which of "model", "membership" and "confusion" to draw
@@ -51,7 +51,7 @@ class RenderOptions(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
-    """A Request is all that the window wants. It replaces the one before it."""
+    """All that the window wants. It replaces the one before it."""
 
     generation: int  # frames carry this number, so that the window can drop outdated ones
     experiment: Experiment  # settled
@@ -64,7 +64,7 @@ class Request:
 
 
 class Curve(NamedTuple):
-    """A Curve is a value at each of some steps."""
+    """A value at each of some steps."""
 
     steps: Ints
     values: Floats
@@ -76,7 +76,7 @@ class Curve(NamedTuple):
 
 
 class StorageInterval(NamedTuple):
-    """A StorageInterval is the followed example's time in a lane's support set."""
+    """The followed example's time in a lane's support set."""
 
     slot: int
     joined: int
@@ -85,7 +85,7 @@ class StorageInterval(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ModelImage:
-    """A ModelImage is a picture of a lane's model.
+    """A picture of a lane's model.
 
     Images are premultiplied ARGB. Places are in the DataMap's plane, or pixels of a gallery.
     """
@@ -107,7 +107,7 @@ class ModelImage:
 
 
 class Membership(NamedTuple):
-    """A Membership shows which example was in each slot of the support set over time."""
+    """Which example was in each slot of the support set over time."""
 
     image: Ints  # (rows, columns), from step `start` to step `stop`
     occupants: Ints  # (rows, columns so far): the stored example's id, or -1
@@ -118,7 +118,7 @@ class Membership(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class LaneFrame:
-    """A LaneFrame is all that the charts show of one lane after `step` examples."""
+    """All that the charts show of one lane after `step` examples."""
 
     run_id: int  # names the run in `Scheduler.ask`, and is never used for another
     step: int
@@ -147,7 +147,7 @@ class LaneFrame:
 
 
 class LaneState(NamedTuple):
-    """A LaneState is a lane's latest frame, and the reason if the lane has stopped."""
+    """A lane's latest frame, and the reason if the lane has stopped."""
 
     frame: LaneFrame | None  # None until the learner is compiled
     problem: str = ""  # why it has stopped, if it has
@@ -157,7 +157,7 @@ class LaneState(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """A Frame is all that the window shows when the playhead is at `step`."""
+    """All that the window shows when the playhead is at `step`."""
 
     generation: int  # of the request that it answers
     experiment: Experiment
@@ -188,7 +188,7 @@ class Frame:
 
 
 class Failure(NamedTuple):
-    """A Failure says that the request's stream could not be made."""
+    """The news that the request's stream could not be made."""
 
     generation: int
     message: str

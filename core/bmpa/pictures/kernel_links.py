@@ -1,4 +1,4 @@
-"""This module finds the largest kernel values in a step's formulas, so that a map can show them."""
+"""The largest kernel values in a step's formulas, for a map to show."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ _WEAKEST_LINK = 0.005  # of the strongest
 
 
 class KernelLink(NamedTuple):
-    """A KernelLink is the kernel value of two examples, which are given by their ids."""
+    """The kernel value of two examples, which are given by their ids."""
 
     one: int
     other: int
@@ -23,7 +23,7 @@ class KernelLink(NamedTuple):
 
 
 class StepLinks(NamedTuple):
-    """StepLinks hold the kernel values that matter in one step, each kind the largest first."""
+    """The kernel values that matter in one step, each kind the largest first."""
 
     of_example: tuple[KernelLink, ...] = ()  # k(x_i, x)
     of_removed: tuple[KernelLink, ...] = ()  # k_q

@@ -1,4 +1,4 @@
-"""This module describes, for a map, the kernel that a learner has learned and its points' moves."""
+"""A learned kernel and its points' moves, as a map shows them."""
 
 import math
 from typing import NamedTuple
@@ -14,7 +14,7 @@ _LONGEST_AXIS = 4.0  # times the map's longer side; an ellipse is endless along 
 
 
 class LearnedKernel(NamedTuple):
-    """A LearnedKernel is what a map of two features shows of a learner that moves its points."""
+    """What a map of two features shows of a learner that moves its points."""
 
     outline: Floats  # (points, 2): the ellipse around the origin on which k(x, 0) is OUTLINE_LEVEL
     arrivals: Floats  # (stored examples, 2): where each was when it arrived

@@ -1,4 +1,4 @@
-"""This module turns the picture of a model of one feature into one of bumps and their sum."""
+"""The picture of a model of one feature, as bumps and their sum."""
 
 from dataclasses import replace
 

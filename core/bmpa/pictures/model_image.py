@@ -1,4 +1,4 @@
-"""This module draws a learner's model: decision regions, stored examples or weights."""
+"""Pictures of a learner's model: decision regions, stored examples or weights."""
 
 import math
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""This module finds the decision regions of a learner that is slow to ask, by asking it little.
+"""The decision regions of a learner that is slow to ask, found by asking it little.
 
 It starts with a coarse grid. Each round halves the cells, and asks again only where the class
 differs from a neighbour's. So the work follows the length of the boundaries, not the area.

@@ -1,4 +1,4 @@
-"""This module samples the curves that the Sandbox page shows."""
+"""The sampled curves that the Sandbox page shows."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ _GRID_POINTS = 541
 
 @dataclass(frozen=True, eq=False)
 class SandboxImage:
-    """A SandboxImage holds the curves of f_1 − f_0 for a sandbox, sampled at `bumps.xs`.
+    """The curves of f_1 − f_0 for a sandbox, sampled at `bumps.xs`.
 
     All of it is linear between dropped and projected, so it serves for any `progress`.
     """

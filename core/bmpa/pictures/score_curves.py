@@ -1,4 +1,4 @@
-"""This module samples kappa, balanced accuracy or one class's recall along a time axis."""
+"""Kappa, balanced accuracy or one class's recall, sampled along a time axis."""
 
 import numpy as np
 
@@ -36,7 +36,7 @@ def score_steps(step: int, options: RenderOptions) -> Ints:
 
 
 class ScoreCurves:
-    """ScoreCurves are the scores of one run, from the start of its stream up to each step.
+    """The scores of one run, from the start of its stream up to each step.
 
     The counts behind the last curve are kept, so the next one counts only the steps that are new.
     """

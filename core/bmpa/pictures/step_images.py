@@ -1,4 +1,4 @@
-"""This module draws the model at each stage of one step, for the Step page."""
+"""Pictures of the model at each stage of one step, for the Step page."""
 
 import math
 import time
@@ -46,14 +46,14 @@ _ZOOMED_COVER = (2.0, 1.4)  # A chart of another shape shows this much more than
 
 
 class StepView(NamedTuple):
-    """A StepView says how the removal of a step is to be drawn."""
+    """How the removal of a step is to be drawn."""
 
     progress: float = 1.0  # of the projection, from dropped (0) to projected (1)
     enlarged: int | None = None  # the stage that is shown alone, and so zoomed in on the removal
 
 
 class StageMap(NamedTuple):
-    """A StageMap is the picture of the model after one stage of a step."""
+    """The picture of the model after one stage of a step."""
 
     model_image: ModelImage
     support_size: int
@@ -69,7 +69,7 @@ class StageMap(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class StepImages:
-    """A StepImages holds the explanation of one step, and a map for each of its stages."""
+    """The explanation of one step, and a map for each of its stages."""
 
     explanation: StepExplanation
     view: StepView
@@ -81,7 +81,7 @@ class StepImages:
 
 
 class StepDrawer:
-    """A StepDrawer explains a step, counted from 1, and draws it. The run stays where it is."""
+    """The explanation and pictures of a step, counted from 1. The run stays where it is."""
 
     def __init__(self, run: Run, data_map: DataMap, step: int) -> None:
         began = time.monotonic()
@@ -117,7 +117,7 @@ def tile(stream: Stream, example: int) -> Ints | None:
 
 
 class _StageMapBuilder:
-    """A _StageMapBuilder draws the stages of one explained step."""
+    """The maker of the maps of one explained step."""
 
     def __init__(self, data_map: DataMap, trace: Trace, explanation: StepExplanation) -> None:
         self._data_map = data_map

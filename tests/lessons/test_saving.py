@@ -11,7 +11,7 @@ from bmpa.data.dataset import DataSource
 from bmpa.errors import BmpaError
 from bmpa.learners.registry import LEARNERS
 from bmpa.lessons import lesson_reader
-from bmpa.lessons.drafts import read_draft, save_draft
+from bmpa.lessons.drafts import check_page, read_draft, save_draft
 from bmpa.lessons.lesson import BUILT_IN_CHARTS
 from bmpa.lessons.lesson_merging import merged_lesson, save_edited
 from bmpa.lessons.lesson_reader import read_lesson
@@ -35,18 +35,29 @@ def racing(*lanes, **changes):
     ("page", "message"),
     [
         (racing(Lane("fogd"), kernel="polynomial"), "page 1: experiment: lane 1"),
-        (racing(Lane("mine")), "page 1: the lane mine is your own Python code"),
+        (racing(Lane("mine")), "page 1: .* rename the file of mine"),
         (replace(FIRST, answer=None), "page 1: answer is missing"),
     ],
 )
 def test_what_would_not_open_is_kept_only_as_a_draft(tmp_path, monkeypatch, page, message):
-    monkeypatch.setitem(LEARNERS, "mine", replace(LEARNERS["mpa"], name="mine", plugin="mine.py"))
+    monkeypatch.setitem(LEARNERS, "mine", replace(LEARNERS["mpa"], name="mine", plugin="rule.py"))
     with pytest.raises(BmpaError, match=message):
         save_lesson(of(page), tmp_path / "lesson.json")
     assert list(tmp_path.iterdir()) == []
     save_draft(of(page), tmp_path / "draft.json")
     monkeypatch.delitem(LEARNERS, "mine")
     assert read_draft(tmp_path / "draft.json", BUILT_IN_CHARTS).pages == (page,)
+
+
+def test_a_lesson_may_name_a_plugin_and_opens_once_that_is_loaded(tmp_path, monkeypatch):
+    monkeypatch.setitem(LEARNERS, "mine", replace(LEARNERS["mpa"], name="mine", plugin="mine.py"))
+    page = racing(Lane("mine"))
+    check_page(page)
+    save_lesson(of(page), tmp_path / "lesson.json")
+    assert read_lesson(tmp_path / "lesson.json").pages == (page,)
+    monkeypatch.delitem(LEARNERS, "mine")
+    with pytest.raises(BmpaError, match="page 1: experiment: lane 1: there is no learner 'mine'"):
+        read_lesson(tmp_path / "lesson.json")
 
 
 def test_a_draft_is_not_replaced_by_one_that_would_not_open(tmp_path):

@@ -48,19 +48,24 @@ def _read_back(lesson: Lesson, text: str, file: Path, is_draft: bool) -> Lesson:
     if not is_draft:
         for number, page in enumerate(lesson.pages, 1):
             with within(f"page {number}"):
-                _refuse_own_code(page)
+                _check_learner_names(page)
     chart_names = {*BUILT_IN_CHARTS, *(row for page in lesson.pages for row in page.view.rows)}
     return lesson_from_json(json.loads(text), file, chart_names, is_draft)
 
 
-def _refuse_own_code(page: Page) -> None:
-    """Refuse the lanes that this process knows, but that a student's would not."""
+def _check_learner_names(page: Page) -> None:
+    """Refuse the lanes whose names no other process would know, whatever plugins it loads."""
     for experiment in (page.experiment, *(page.study.bases if page.study else ())):
         for lane in experiment.lanes:
             spec = LEARNERS.get(lane.learner)
-            if spec and (spec.plugin or is_object(spec)):
+            if spec and is_object(spec):
                 raise BmpaError(
-                    f"the lane {lane.learner} is your own Python code, which a lesson cannot hold"
+                    f"the lane {spec.name} is a Python object, which a lesson cannot hold"
+                )
+            if spec and spec.plugin and Path(spec.plugin).stem != spec.name:
+                raise BmpaError(
+                    "a lesson names a plugin after its file, and two that are loaded are called "
+                    f"{Path(spec.plugin).name}; rename the file of {spec.name}"
                 )
 
 

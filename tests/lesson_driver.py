@@ -73,6 +73,7 @@ class LessonDriver:
 
         for module in ("commands", "editor.commands", "editor.pane"):
             self._monkeypatch.setattr(f"bmpa_gui.lessons.{module}.ask", ask)
+        self._monkeypatch.setattr("bmpa_gui.widgets.closing_question.ask", ask)
         return asked
 
     def marks(self, count):

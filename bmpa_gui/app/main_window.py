@@ -1,4 +1,4 @@
-"""The main window puts the pages, the sidebar, the timeline and all commands together."""
+"""The main window, with the pages, the sidebar, the timeline and all commands."""
 
 from functools import partial
 
@@ -38,7 +38,7 @@ _TITLE_BAR_HEIGHT = 40  # pixels, a guess that suits most desktops
 
 
 class MainWindow(PageWindow):
-    """The MainWindow is the whole app. It remembers its size and theme between starts."""
+    """The whole app. It remembers its size and theme between starts."""
 
     def __init__(self, settings: QSettings) -> None:
         mode = settings.value("theme")
@@ -133,7 +133,8 @@ class MainWindow(PageWindow):
         QTimer.singleShot(0, self, partial(self.documents.open_mime_data, data))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self.lessons.may_close() and self.documents.may_discard()):
+        may_close = self.lessons.may_close() and self.sessions.may_close()
+        if not (may_close and self.documents.may_discard()):
             event.ignore()
             return
         self.sessions.close(discard_unsaved=True)  # The user has just been asked.

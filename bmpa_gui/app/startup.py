@@ -1,4 +1,4 @@
-"""This module carries out what the `bmpa-gui` command line asks for once the window is up."""
+"""What the `bmpa-gui` command line asks for, carried out once the window is up."""
 
 import argparse
 import os
@@ -134,7 +134,7 @@ def _with_flags(document: Document, args: argparse.Namespace) -> Document:
 
 
 class StartupActions(QObject):
-    """StartupActions opens the first content, and then plays, takes a picture or quits."""
+    """Open the first content, and then play, take a picture or quit."""
 
     opened_for_user = Signal()  # The content is open, in a window that stays.
 

@@ -16,6 +16,7 @@ from bmpa_gui.documents.session_state import SessionState
 from bmpa_gui.state.autosave import AutosavedFile, FoundFile, find_files
 from bmpa_gui.state.task import Task
 from bmpa_gui.widgets.basic import literal
+from bmpa_gui.widgets.closing_question import write_before_closing
 from bmpa_gui.widgets.page_window import PageWindow
 
 FoundSession = FoundFile[Session]
@@ -65,6 +66,18 @@ class SessionKeeper(QObject):
         task = Task(lambda _: find_files(folder, _FILES, read_session), self)
         task.done.connect(partial(self._on_found, restore, then))
         task.start()
+
+    def may_close(self) -> bool:
+        """Write the session if it holds a study's form. Return False if the user wants to stay.
+
+        All other work in a session has a question of its own.
+        """
+        session = self._current()
+        if self._file is None or session.study_form is None or session.lesson:
+            return True
+        _save(self._file, session)
+        remedy = "On the Study page, File ▸ Save can put it somewhere else."
+        return write_before_closing(self._window, self._file, "The form of your study", remedy)
 
     def close(self, discard_unsaved: bool = False) -> None:
         """Save the session for the last time, without the unsaved work if the user said so."""

@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
-from bmpa.errors import BmpaError, error_message
 from bmpa.lessons.claims import ClaimResult, check_claims
 from bmpa.lessons.finding import shipped_lessons
 from bmpa.lessons.lesson import Lesson
@@ -21,10 +20,9 @@ from bmpa_gui.lessons.own_lessons import own_lessons, remember_lesson
 from bmpa_gui.lessons.report_maker import ReportMaker
 from bmpa_gui.lessons.strip import LessonStrip
 from bmpa_gui.lessons.window_setup import StudyTab
-from bmpa_gui.state.autosave import AutosavedFile
 from bmpa_gui.state.task import Task
 from bmpa_gui.widgets.basic import ask
-from bmpa_gui.widgets.modal_task import run_modally
+from bmpa_gui.widgets.closing_question import write_before_closing
 from bmpa_gui.widgets.page_window import PageWindow
 
 _OFFERED_SETTING = "lessons_offered"
@@ -86,22 +84,11 @@ class LessonCommands(QObject):
     def may_close(self) -> bool:
         """Close the editor and write the answers. Return False if the user wants to stay."""
         self.controller.note_changes()
-        return self.editor.close() and all(map(self._write_or_ask, self.controller.answers.files))
-
-    def _write_or_ask(self, file: AutosavedFile) -> bool:
-        while file.has_unwritten_content:
-            try:
-                run_modally(self._window, "Saving your answers", file.write_now)
-                reason = file.problem
-            except BmpaError as error:
-                reason = error_message(error)
-            if reason:
-                question = "Your latest answers cannot be saved, and will be lost if you close now."
-                detail = f"{reason}\n\nLessons ▸ Save a report can put them somewhere else."
-                answer = ask(self._window, question, detail, "Try again", "Close anyway")
-                if answer != "Try again":
-                    return answer == "Close anyway"
-        return True
+        remedy = "Lessons ▸ Save a report can put them somewhere else."
+        return self.editor.close() and all(
+            write_before_closing(self._window, file, "Your latest answers", remedy)
+            for file in self.controller.answers.files
+        )
 
     def _add_commands(self) -> None:
         commands = self._window.commands

@@ -21,7 +21,7 @@ from bmpa_gui.documents import opening, plugin_commands, saving
 from bmpa_gui.main import parse
 from bmpa_gui.state.autosave import AutosavedFile
 from bmpa_gui.study.form_values import StudyFormValues
-from bmpa_gui.widgets import save_dialog
+from bmpa_gui.widgets import closing_question, save_dialog
 from driver import Driver
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -34,7 +34,7 @@ DRAWING = replace(BLANK, data=DataSource("drawing", points=((0.5, 0.5, 0), (-0.5
 def answers(monkeypatch):
     """What the user will reply to each question, file dialogs included."""
     replies = []
-    for module in (opening, plugin_commands, saving, save_dialog):
+    for module in (opening, plugin_commands, saving, save_dialog, closing_question):
         monkeypatch.setattr(module, "ask", lambda *_: replies.pop(0))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(replies.pop(0)), ""))
     yield replies
@@ -118,6 +118,24 @@ def test_work_that_is_discarded_on_closing_does_not_come_back(launch, file, answ
     assert app.window.close()
     session = read_session(file)
     assert (session.document.experiment, session.failed_restores) == (LEFT.saved_experiment, 0)
+
+
+def test_closing_asks_about_a_studys_form_that_cannot_be_kept(launch, file, answers):
+    file.parent.rmdir()
+    file.parent.write_text("a file in the folder's place", encoding="utf-8")
+    app = launch("moons")
+    wait_for_data(app, "moons")
+    app.until(lambda: app.banner_text.startswith("Your session cannot be saved"))
+    assert app.window.sessions.may_close()
+    app.window.show_page("Study")
+    app.window.pages["Study"].restore(LEFT.study_form, None)
+    answers += ["Try again", None]
+    assert not app.window.close()
+    file.parent.unlink()
+    assert app.window.close()
+    assert [read_session(each).study_form for each in file.parent.glob("*.json")] == [
+        LEFT.study_form
+    ]
 
 
 def test_a_lesson_comes_back_at_its_page_with_the_users_changes(launch):

@@ -58,10 +58,17 @@ def test_in_time_order_the_last_rows_are_held_out_whatever_the_seed():
         np.testing.assert_array_equal(stream.held_out(0)[0], x[1200:])
 
 
-@pytest.mark.parametrize(("is_sorted", "order"), [(True, None), (True, "file"), (False, "shuffle")])
-def test_sorted_or_shuffled_rows_keep_their_random_share(is_sorted, order):
+def test_a_shuffle_of_rows_in_time_order_holds_out_the_last_ones_too():
     x, y = random_walk(0)
-    experiment = Experiment((x, np.sort(y) if is_sorted else y), order=order, holdout=0.2)
+    stream = open_stream(Experiment((x, y), scale="none", order="shuffle", holdout=0.2))
+    np.testing.assert_array_equal(stream.held_out(0)[0], x[1200:])
+    np.testing.assert_array_equal(np.sort(stream.x, axis=0), np.sort(x[:1200], axis=0))
+
+
+@pytest.mark.parametrize("order", [None, "file"])
+def test_rows_sorted_by_class_keep_their_random_share(order):
+    x, y = random_walk(0)
+    experiment = Experiment((x, np.sort(y)), order=order, holdout=0.2)
     dataset = open_stream(experiment).dataset
     streamed, held_out = split_rows(experiment, dataset)
     assert len(held_out) == 300 and held_out.min() < 100

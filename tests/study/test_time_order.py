@@ -123,9 +123,13 @@ def test_shuffles_still_hold_out_the_last_rows(store):
     x = random.normal(size=(2000, 10)).cumsum(axis=0)
     y = np.repeat(np.arange(100) % 2, 20)
     base = Experiment((x, y), ["mpa"], gamma=64, holdout=0.2)
-    assert run_experiment(replace(base, order="shuffle"))[0].holdout_error < 0.15
-    runs = run_study(Study([base], repeats=2, measure="holdout_error"), store=store).to_frame()
+    results = run_study(Study([base], repeats=2, measure="holdout_error"), store=store)
+    runs = results.to_frame()
     assert runs.holdout_error.min() > 0.35 and set(runs.examples) == {1600}
+    (setting,) = results.settings
+    opened = setting.typical_experiment()
+    (alone,), in_study = run_experiment(opened), setting.runs[opened.seed]
+    assert (alone.mistakes, alone.holdout_error) == (in_study.mistakes, in_study.holdout_error)
 
 
 @pytest.mark.parametrize("order", ["file", "shuffle"])

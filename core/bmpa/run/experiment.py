@@ -132,7 +132,7 @@ class Experiment:
     passes
         How often the examples go by, in the same order. The mistake rate counts every pass.
     holdout
-        The share to keep back and measure on: the last rows of data that streams in time order,
+        The share to keep back and measure on: the last rows of data in time order, even shuffled,
         fresh points of a generator, and otherwise rows drawn at random.
     test
         Data to measure on instead, in any form that `data` takes.

@@ -11,7 +11,7 @@ def stream_notes(stream: Stream) -> list[str]:
     notes = [*stream.dataset.notes, *stream.test_notes, *passes_notes(stream)]
     if stream.holds_out_last_rows and stream.fixed_held_out:
         count = len(stream.fixed_held_out[1])
-        notes.append(f"The rows keep their order, so the last {count:,} are the ones held out.")
+        notes.append(f"The rows may be in time order, so the last {count:,} are the ones held out.")
     if is_file(experiment.data) or experiment.data.arrays is not None:
         notes += advice_notes(stream, experiment)
     return notes

@@ -10,7 +10,6 @@ from bmpa.data.dataset import Dataset, DataSource
 from bmpa.learners.base import LearnerSpec
 from bmpa.learners.registry import spec_of
 from bmpa.run.experiment import Experiment, Lane
-from bmpa.run.stream import holds_out_last_rows, split_rows
 from bmpa.study.keys import data_digest, run_key
 from bmpa.study.trials import Trial, TrialData
 from bmpa.types import Ints, Progress, Value
@@ -26,7 +25,6 @@ class TrialPlanner:
         self.datasets: dict[DataSource, Dataset] = {}
         self._titles = dict(titles or {})
         self._data: dict[tuple[DataSource, DataSource | None], TrialData] = {}
-        self._split_data: dict[tuple[TrialData, float], TrialData] = {}
 
     def trials(
         self, experiments: Iterable[Experiment], progress: Progress | None = None
@@ -47,8 +45,6 @@ class TrialPlanner:
         dataset = self.dataset(experiment.data)
         title = self._titles[experiment.data]
         experiment = experiment.with_defaults_of(dataset)
-        if dataset.sorted_by == "time" and experiment.holdout and not experiment.test:
-            data = self._without_last_rows(data, experiment, dataset)
         (lane,) = experiment.lanes
         spec = spec_of(lane.learner)
         plan = experiment.plan(lane)
@@ -100,19 +96,6 @@ class TrialPlanner:
         if source not in self._titles:
             self._titles[source] = self._unused_title(source, dataset)
 
-    def _without_last_rows(
-        self, data: TrialData, experiment: Experiment, dataset: Dataset
-    ) -> TrialData:
-        """Return the data with its last rows as the test set, whatever the order of the rest."""
-        key = data, experiment.holdout
-        if key not in self._split_data:
-            rows, held_out = study_split(experiment, dataset, data.rows)
-            if not len(held_out):
-                return data
-            test = replace(dataset, x=dataset.x[held_out], y=dataset.y[held_out])
-            self._split_data[key] = replace(only_rows(data, rows), test=test)
-        return self._split_data[key]
-
     def _unused_title(self, source: DataSource, dataset: Dataset) -> str:
         for title in (dataset.name, source.name):
             if title not in self._titles.values():
@@ -126,19 +109,6 @@ def distinct(trials: Iterable[Trial]) -> list[Trial]:
     for trial in trials:
         first.setdefault((trial.data_title, trial.key), trial)
     return list(first.values())
-
-
-def study_split(
-    experiment: Experiment, dataset: Dataset, rows: Ints | None = None
-) -> tuple[Ints, Ints]:
-    """Return the rows that a trial learns from, and those that it holds out.
-
-    Data in time order holds out its last rows even if the rest is shuffled. A random share would
-    have near copies among the rows that are learned.
-    """
-    if dataset.sorted_by == "time":
-        experiment = replace(experiment, order="file")
-    return split_rows(experiment, dataset, rows)
 
 
 def only_rows(data: TrialData, rows: Ints) -> TrialData:
@@ -157,7 +127,7 @@ def _has_random_stream(experiment: Experiment, dataset: Dataset) -> bool:
     if experiment.is_generated or experiment.order != "file":
         return True
     splits = experiment.holdout and experiment.test is None
-    if splits and not holds_out_last_rows(experiment, dataset):
+    if splits and dataset.sorted_by != "time":
         return True
     return any(event.rules.is_random(len(dataset.classes)) for event in experiment.events)
 

@@ -13,15 +13,10 @@ from typing import NamedTuple
 
 from bmpa.run.experiment import Experiment
 from bmpa.run.fields import LARGEST_SEED
+from bmpa.run.stream import split_rows
 from bmpa.study.grid import TUNING_SHUFFLES, Study
 from bmpa.study.measures import HOLDOUT_ERROR
-from bmpa.study.trial_planner import (
-    TrialPlanner,
-    distinct,
-    only_rows,
-    study_split,
-    with_unscored_start,
-)
+from bmpa.study.trial_planner import TrialPlanner, distinct, only_rows, with_unscored_start
 from bmpa.study.trials import Outcome, RunMetrics, Trial, TrialData
 from bmpa.types import Progress
 
@@ -130,7 +125,7 @@ class GammaSearch:
         training = self._planner.data(replace(setting, test=None))
         dataset = training.dataset
         if dataset and dataset.sorted_by == "time" and setting.order == "file":
-            rows, _ = study_split(setting, dataset)
+            rows, _ = split_rows(setting, dataset)
             start = int(_START_SHARE * len(rows[: setting.limit]))
             if start < _SHORTEST_START:
                 return _TuningPlan([], scored)
@@ -154,7 +149,7 @@ class GammaSearch:
             return [data]
         parts = []
         for seed in range(setting.seed, setting.seed + self._study.repeats):
-            rows, _ = study_split(replace(setting, seed=seed), data.dataset)
+            rows, _ = split_rows(replace(setting, seed=seed), data.dataset)
             parts.append(only_rows(data, rows))
         return parts if len({part.digest for part in parts}) > 1 else parts[:1]
 

@@ -1,4 +1,4 @@
-"""The mistake rates of bmpa-plus and its rivals, for docs/beyond.md.
+"""The mistake rates of bmpa-plus and its rivals, for docs/results.md.
 
 Run `python benchmarks/learners_accuracy.py [PART ...]`; all parts take about five minutes.
 `--data` measures on other sets or files.

@@ -1,4 +1,4 @@
-"""The mistake rates and the cost of bmpa-auto, for docs/auto.md.
+"""The mistake rates and the cost of bmpa-auto, for docs/results.md.
 
 Run `python benchmarks/learners_auto.py [PART ...]`; all parts take about three minutes.
 `--data` measures on other sets or files.

@@ -1,4 +1,4 @@
-"""The speed of the learners, for docs/speed.md.
+"""The speed of the learners, for docs/results.md.
 
 Run `python benchmarks/learners_speed.py [PART ...]`: under three minutes once the learners are
 compiled. Times are CPU time on one thread, the best of several alternating runs.

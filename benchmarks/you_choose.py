@@ -1,7 +1,7 @@
 """This script measures the rounds of "You choose" over many seeds, with a careful player.
 
 That player removes the example that leaves the fewest mistakes on the examples seen so far, and of
-several such the one with the least projection error. docs/you-choose.md has the figures.
+several such the one with the least projection error. docs/results.md has the figures.
 """
 
 from collections.abc import Iterable

@@ -17,25 +17,19 @@ from bmpa_gui.widgets.theme import theme
 # The pages are in this order, as in the README. Any other follows them.
 _PAGE_ORDER = (
     "guide",
-    "glossary",
+    "teaching",
     "lessons",
-    "one-step",
-    "sandbox",
-    "you-choose",
     "data",
     "learners",
-    "beyond",
-    "auto",
     "any-learner",
     "studies",
-    "reproduction",
     "export",
     "command-line",
     "python",
     "formats",
     "installing",
-    "speed",
     "architecture",
+    "results",
 )
 _LIST_WIDTH = 210  # pixels
 _WIDEST_IMAGE = 680

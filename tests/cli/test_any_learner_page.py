@@ -11,7 +11,7 @@ import pytest
 from bmpa.cli.main import main
 
 PAGE = (Path(__file__).parents[2] / "docs" / "any-learner.md").read_text(encoding="utf-8")
-PLUGIN, PROGRAM = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
+RULE, PLUGIN, PROGRAM = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 RACE, STUDY, BAGGING = (
     shlex.split(text.replace("\\\n", ""))[1:]
     for text in re.findall(r"```sh\n(.*?)```", PAGE, re.DOTALL)
@@ -45,6 +45,12 @@ def test_the_study_finds_bmpa_ahead_on_every_shuffle(tmp_path):
     assert not main([*STUDY, *flags])
     runs = pd.read_csv("runs.csv").pivot(index="seed", columns="learner", values="mistakes")
     assert runs.shape == (5, 3) and set(runs.idxmin(axis=1)) == {"bmpa-p"}
+
+
+def test_the_rule_runs(tmp_path, capsys):
+    (tmp_path / "light.py").write_text(RULE, encoding="utf-8")
+    assert not main(["run", "spirals", "--plugin", "light.py", "--budget", "9", "--limit", "99"])
+    assert "%" in printed_row(capsys.readouterr().out, "light")
 
 
 def test_the_program_runs(tmp_path, monkeypatch):

@@ -30,18 +30,31 @@ def test_every_link_and_image_of_the_manual_leads_somewhere(qapp):
     assert broken == []
 
 
-def test_help_opens_the_glossary_follows_links_and_searches(app, monkeypatch):
+def test_the_step_in_the_manual_is_the_sources():
+    page = (DOCS / "learners.md").read_text(encoding="utf-8")
+    [shown] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    source = (DOCS.parent / "core/bmpa/learners/algorithms/bmpa.py").read_text(encoding="utf-8")
+    assert shown.startswith("def step(") and f"{shown}\n\n" in source
+
+
+def test_the_files_that_the_manual_names_exist():
+    text = "".join(page.markdown for page in read_manual())
+    named = re.findall(r"(?:`|\(\.\./)((?:core|bmpa_gui|assets|tests)/[\w/.]+)", text)
+    assert named and [name for name in named if not (DOCS.parent / name).exists()] == []
+
+
+def test_help_opens_the_manual_follows_links_and_searches(app, monkeypatch):
     opened = []
     monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)
     app.command("Help/Manual")
     manual = app.window.findChild(ManualDialog)
-    manual.show_page("glossary")
-    assert manual.isVisible() and "projection error" in manual.browser.toPlainText()
+    manual.show_page("teaching")
+    assert manual.isVisible() and "right triangle" in manual.browser.toPlainText()
     manual.browser.anchorClicked.emit(QUrl("lessons.md#claims"))
-    assert manual.contents.currentItem().text() == "Lessons"
+    assert manual.contents.currentItem().text() == "Writing a lesson"
     assert manual.browser.verticalScrollBar().value() > 0 and not opened
     manual.back.click()
-    assert manual.page.name == "glossary"
+    assert manual.page.name == "teaching"
     QTest.keyClicks(manual.search, "ANY_SEED")
     assert (manual.page.name, manual.browser.textCursor().selectedText()) == ("lessons", "any_seed")
     assert manual.contents.isRowHidden(0)

@@ -68,7 +68,8 @@ def test_an_unknown_name_gets_a_hint():
 
 
 def test_the_manual_is_complete_and_its_example_true(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text(encoding="utf-8")
+    pages = (Path(__file__).parents[2] / "docs" / name for name in ("teaching.md", "lessons.md"))
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     assert [name for name in [*NAMES, *MEASURES] if f"`{name}`" not in manual] == []
     example = tmp_path / "example.json"
     example.write_text(manual.partition("```json")[2].partition("```")[0], encoding="utf-8")

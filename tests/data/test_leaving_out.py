@@ -26,6 +26,7 @@ NO_FEATURES = {
     "a counter that falls": 500 - STEPS,
     "a shuffled counter": RANDOM.permutation(ROWS),
     "a shuffled counter with gaps": RANDOM.permutation(80)[:ROWS],
+    "a shuffled counter with a row twice": np.r_[0, STEPS[:-1]][STEPS * 7 % ROWS],
     "a counter with a blank": [None, *STEPS[1:]],
     "working days": 44_000 + STEPS + 2 * (STEPS // 5),
     "several rows a day": 44_000 + STEPS // 3,
@@ -85,6 +86,12 @@ def test_uneven_steps_are_a_position_only_under_the_name_of_a_time(read):
     assert read(arrivals.replace("first", "Time (s)")).feature_names == ("a", "b")
     durations = table(RANDOM.exponential(size=ROWS)).replace("first", "time")
     assert read(durations).feature_names == ("time", "a", "b")
+
+
+def test_a_time_that_several_rows_share_is_a_position_unless_it_cycles(read):
+    assert read(table(STEPS // 4).replace("first", "seconds")).feature_names == ("a", "b")
+    hours = table((6 + 2 * STEPS // 3) % 20).replace("first", "time")
+    assert read(hours).feature_names == ("time", "a", "b")
 
 
 @pytest.mark.parametrize("texts", [("1.2.10", "1.3.11"), ("10-14", "15-19"), ("07:00", "19:00")])

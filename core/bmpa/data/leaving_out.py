@@ -17,6 +17,7 @@ FEW_VALUES = 10
 _FEWEST_ROWS = 5  # fewer can fall into any pattern by chance
 _SAMPLE_ROWS = 200  # a test that fails on these is spared the rest of a long column
 _JUDGED_ROWS = 10_000  # a position shows in the first rows, and a long table stays quick
+_MOST = 0.75  # the share of a column that must fit a pattern
 _UNIX_TIME_IN_1990 = 6.3e8
 _POSITION = "a counter, a date or a time, which gives the row's position away"
 _TIME_NAME = re.compile(r"(?i)(^|[ _.-])(t|time|timestamp|date|elapsed|seconds)($|[ _.(-])")
@@ -68,7 +69,7 @@ def _reason_for_text(column: Column, count: int) -> str:
 
 
 def _is_position(column: Column, labels: Floats | None) -> bool:
-    """Return whether a column tells where a row stands, or stood before it was shuffled.
+    """Return whether a column moves on with the rows as a clock does, or did before a shuffle.
 
     A measurement by which the table is sorted does not: its steps are uneven and its range wide.
     """
@@ -77,35 +78,29 @@ def _is_position(column: Column, labels: Floats | None) -> bool:
         return False
     values = column.values[rows]
     steps = np.diff(values)
-    back, forward = sorted([int((steps > 0).sum()), int((steps < 0).sum())])
+    steps *= 1 if np.sign(steps).sum() >= 0 else -1  # it may count down
+    restarts = steps < 0
+    is_in_order = (steps > 0).sum() >= max(FEW_VALUES, 9 * restarts.sum())
     low, high = values.min(), values.max()
     starts_far_back = low >= 10_000 and high < 1.35 * low  # as dates and serial codes do
-    if starts_far_back and (forward >= max(FEW_VALUES, 9 * back) or low > _UNIX_TIME_IN_1990):
+    if starts_far_back and (is_in_order or low > _UNIX_TIME_IN_1990):
         return True
-    if forward < 0.75 * len(steps):
-        return _is_shuffled_counter(values)
+    # Once sorted, a shuffled counter steps by 1 and hardly ever by 0. A measurement does both.
+    gaps = np.diff(np.sort(values))
+    if len(rows) >= FEW_VALUES and (gaps == 1).sum() >= min(30, len(gaps)) + 20 * (gaps == 0).sum():
+        return True
+    if len(rows) < 2 * FEW_VALUES:  # in a few rows, only plain counting is telling
+        return not restarts.any() and bool(np.mean(steps == 1) >= _MOST)
     usual = np.median(steps)
-    is_even = np.mean(np.abs(steps - usual) <= abs(usual) / 4) >= 0.75
-    if not (is_even or _TIME_NAME.search(column.name)):
+    is_even = np.mean(np.abs(steps - usual) < usual / 4) >= _MOST
+    if not (is_even or (is_in_order and _TIME_NAME.search(column.name))):
         return False
-    if len(rows) < 2 * FEW_VALUES and (back or abs(usual) != 1 or (values % 1).any()):
-        return False  # in a few rows, only plain counting is telling
     # A cycle such as the hour of the day is a feature, unless it starts again with each class.
-    restarts = steps * usual < 0
-    is_cycle = back > 1 and np.median(np.abs(steps[restarts])) >= 0.9 * (high - low)
+    is_cycle = restarts.sum() > 1 and -np.median(steps[restarts]) >= 0.9 * (high - low)
     return not is_cycle or (labels is not None and not np.diff(labels[rows])[~restarts].any())
-
-
-def _is_shuffled_counter(values: Floats) -> bool:
-    """Return whether whole numbers hardly repeat, although so many measurements would."""
-    rows, span = len(values), float(np.ptp(values)) + 1
-    ties = rows - len(np.unique(values))
-    expected_ties = min(rows, rows * (rows - 1) / (2 * span))
-    is_unlikely = expected_ties >= 15 or span == rows >= FEW_VALUES
-    return bool(is_unlikely and ties <= expected_ties / 20 and not (values % 1).any())
 
 
 def _are_codes(values: Floats) -> bool:
     """Return whether most values are long whole numbers that differ and are not rounded."""
     codes = values[np.isfinite(values) & (values >= 100_000)]
-    return len(np.unique(codes[(codes % 1 == 0) & (codes % 100 != 0)])) > 0.75 * len(values)
+    return len(np.unique(codes[(codes % 1 == 0) & (codes % 100 != 0)])) > _MOST * len(values)

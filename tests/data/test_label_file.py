@@ -47,6 +47,12 @@ def test_every_column_is_a_feature_and_each_line_a_label(read, save, content):
     assert labels_of(dataset) == LABELS.split()
 
 
+@pytest.mark.parametrize("text", ["label\nup\ndown\nup\n", "label\nup\ndown\nup\n\n"])
+def test_a_heading_does_not_make_up_for_a_label_too_few(read, save, text):
+    with pytest.raises(UnreadableFile, match="3 labels below its heading, for 4 rows"):
+        read(ROWS, label_file=save(text, "y.txt").name)
+
+
 def test_a_blank_line_is_a_missing_label_and_shifts_nothing(read, save):
     dataset = read(ROWS, label_file=save("1\n\n0\n1\n", "y.txt").name)
     assert dataset.x[:, 0].tolist() == [0.5, 0.7, 0.2]

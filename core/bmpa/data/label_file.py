@@ -91,7 +91,10 @@ def _labels_in(content: bytes, rows: int, state: ReadState) -> list[str]:
     lines = text.count(b"\n") + 1
     if lines in (rows, rows + 1):
         labels = [tidy(line).strip('"') for line in text.decode().split("\n")]
-        has_heading = lines > rows and labels.count(labels[0]) == 1
-        if lines == rows or has_heading:
+        # A heading that passed for a label would move each label to the row below its own.
+        has_heading = labels.count(labels[0]) == 1 and (lines > rows or is_label_name(labels[0]))
+        if lines - has_heading == rows:
             return labels[-rows:]
+        if has_heading:
+            raise BmpaError(f"it has {lines - 1:,} labels below its heading, for {rows:,} rows")
     raise BmpaError(f"it has {counted(lines, 'line')}, but the data has {counted(rows, 'row')}")

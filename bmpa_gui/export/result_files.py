@@ -55,7 +55,7 @@ def save_summary(window: PageWindow, frame: Frame) -> None:
 def save_model(window: PageWindow, frame: Frame) -> None:
     """Ask for a file, and save the model of the lane in focus as it is at `frame`."""
     from bmpa.playback.questions import ModelQuestion
-    from bmpa.run.model_file import write_model
+    from bmpa.run.model_file import model_bytes
     from bmpa.run.trained_model import HOLDS_ROWS, no_model_error
 
     focus = window.state.selection.focus
@@ -65,12 +65,15 @@ def save_model(window: PageWindow, frame: Frame) -> None:
     if spec_of(learner).is_black_box:
         raise no_model_error(learner)
     answer = window.state.playback.ask(lane, ModelQuestion(lane.step))
+    path = choose_export_path(window, f"Save the model of “{title}”", "model", ".json")
+    if not path:
+        return
 
     def write(draft: Path, progress: Progress) -> None:
         model = wait_for(answer, progress)
         if model is None:
             raise no_model_error(learner)
-        write_model(model.as_stored(), draft)
+        draft.write_bytes(model_bytes(model.as_stored(), path))
 
     def say_what_it_holds(_: object) -> None:
         model = answer.result()
@@ -78,9 +81,8 @@ def save_model(window: PageWindow, frame: Frame) -> None:
             saved = f"Saved “{title}” at step {lane.step:,}"
             window.state.messages.show_status(f"{saved}. {HOLDS_ROWS}")
 
-    if path := choose_export_path(window, f"Save the model of “{title}”", "model", ".json"):
-        remark = f": “{title}” at step {lane.step:,} of {len(frame.stream):,}"
-        save_in_background(window.state, path, write, remark).done.connect(say_what_it_holds)
+    remark = f": “{title}” at step {lane.step:,} of {len(frame.stream):,}"
+    save_in_background(window.state, path, write, remark).done.connect(say_what_it_holds)
 
 
 def copy_as_python(window: PageWindow, frame: Frame) -> None:

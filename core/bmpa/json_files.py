@@ -48,10 +48,16 @@ def read_json(path: StrPath, wanted_format: str, newest_version: int) -> dict[st
 
 def write_json(path: StrPath, content: Mapping[str, Any], text: str | None = None) -> None:
     """Write `content`, or its own `text`, whole or not at all. Refuse what `read_json` would."""
-    encoded = ((text or json_text(content)) + "\n").encode(errors="replace")
-    _check_limits(Path(path), content["format"], len(encoded), encoded)
+    encoded = json_bytes(path, content["format"], text or json_text(content))
     with replacing(path) as draft:
         draft.write_bytes(encoded)
+
+
+def json_bytes(path: StrPath, format_name: str, text: str) -> bytes:
+    """Return the bytes to write to `path`, unless they are more than `read_json` would open."""
+    encoded = (text + "\n").encode(errors="replace")
+    _check_limits(Path(path), format_name, len(encoded), encoded)
+    return encoded
 
 
 def _parse_json(file: Path, wanted_format: str) -> object:

@@ -4,16 +4,18 @@ import json
 import re
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from bmpa import BmpaError, Experiment, Lane, load_model, run_experiment
+from bmpa import BmpaError, Experiment, Lane, json_files, load_model, run_experiment
 from bmpa.data.scaling import SCALINGS
 from bmpa.learners.operations.kernels import KERNEL_NAMES
 from bmpa.learners.registry import LEARNERS
+from bmpa.run import model_file
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 from bmpa.run.trained_model import trained_model
@@ -156,3 +158,19 @@ def test_numbers_that_overflow_the_kernel_are_refused():
     model = run_experiment(Experiment((X, Y), [lane], budget=5))[0].model
     with pytest.raises(BmpaError, match="example 2 overflow"):
         model.predict([X[0], X[1] * 1e90])
+
+
+@pytest.mark.parametrize(
+    ("table", "entry", "message"),
+    [
+        (json_files._LARGER_LIMITS, {"bmpa-model": json_files._Limits(100, 100)}, "too large"),
+        (model_file._LONGEST_LISTS, {"classes": 1}, "classes has .* over the limit of 1"),
+    ],
+)
+def test_a_model_that_would_not_open_is_not_saved(table, entry, message):
+    [result] = run_experiment(Experiment((X, Y), budget=5))
+    result.model.save("model.json")
+    before = Path("model.json").read_bytes()
+    with patch.dict(table, entry), pytest.raises(BmpaError, match=f"model.json.*{message}"):
+        result.model.save("model.json")
+    assert Path("model.json").read_bytes() == before

@@ -12,7 +12,7 @@ from bmpa.data import limits
 from bmpa.data.scaling import SCALINGS
 from bmpa.data.wording import counted
 from bmpa.errors import BmpaError, within
-from bmpa.json_files import read_json
+from bmpa.json_files import json_bytes, read_json
 from bmpa.learners.operations.kernels import KERNEL_NAMES
 from bmpa.learners.predictor import FOURIER
 from bmpa.types import StrPath, Value
@@ -81,14 +81,15 @@ class ModelSchema(Struct):
     decimal: _DecimalMark | None = None  # since version 2
 
 
-def write_model(model: ModelSchema, file: Path) -> None:
-    """Write a model, in ASCII and with a line for each point."""
+def model_bytes(model: ModelSchema, path: StrPath) -> bytes:
+    """Return a model's file, with a line for each point. Refuse one that would not open again."""
     content = {"format": FORMAT, "version": VERSION, **msgspec.to_builtins(model)}
     try:
         fields = [f'  "{name}": {_field_text(name, value)}' for name, value in content.items()]
     except ValueError:
         raise BmpaError(f"{model.learner} has diverged: its weights are not finite") from None
-    file.write_text("{\n" + ",\n".join(fields) + "\n}\n", encoding="ascii", newline="\n")
+    _model_in(content, path)
+    return json_bytes(path, FORMAT, "{\n" + ",\n".join(fields) + "\n}")
 
 
 def _field_text(name: str, value: Any) -> str:
@@ -100,7 +101,10 @@ def _field_text(name: str, value: Any) -> str:
 
 def read_model(path: StrPath) -> ModelSchema:
     """Return what a model file holds, or raise a BmpaError that names the wrong field."""
-    content = read_json(path, FORMAT, VERSION)
+    return _model_in(read_json(path, FORMAT, VERSION), path)
+
+
+def _model_in(content: dict[str, Any], path: StrPath) -> ModelSchema:
     with within(Path(path).name):
         _check_lengths(content)
         model = validate(content, ModelSchema, "the model")

@@ -19,8 +19,8 @@ from bmpa.run.model_file import (
     ModelKernelSchema,
     ModelScalingSchema,
     ModelSchema,
+    model_bytes,
     read_model,
-    write_model,
 )
 from bmpa.run.run import Run
 from bmpa.types import Floats, Ints, StrPath, Value
@@ -83,7 +83,7 @@ class TrainedModel:
         """
         check_path(path)
         with replacing(path) as draft:
-            write_model(self.as_stored(), draft)
+            draft.write_bytes(model_bytes(self.as_stored(), path))
 
     def as_stored(self) -> ModelSchema:
         """Return the model as its file holds it."""

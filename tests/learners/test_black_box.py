@@ -340,7 +340,7 @@ def test_a_studys_key_changes_with_the_state_and_with_any_of_the_users_code(
 def test_an_object_of_a_class_that_cannot_be_imported_runs_in_a_child_process():
     lane = Lane(Majority())
     stream = open_stream(Experiment(SPIRALS, [lane]))
-    summary, _ = finish_lane(stream, stream.experiment.plan(lane))
+    summary, *_ = finish_lane(stream, stream.experiment.plan(lane))
     assert summary.mistakes == run_experiment(stream.experiment)[0].mistakes
 
 

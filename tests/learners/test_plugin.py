@@ -154,8 +154,8 @@ def test_a_registered_rule_runs_only_in_child_processes(register, lane, tmp_path
     pids = tmp_path / "pids"
     spec = register(f'"""Mine."""\n{writes_its_pid(pids)}{HEAD}    print("hi"); return -ages')
     assert spec_of("mine") is spec and spec.summary == "Mine."
-    summary, trace = finish_lane(*lane("mine"))
-    built_in, built_in_trace = finish_lane(*lane("bmpa-o"))
+    summary, trace, _ = finish_lane(*lane("mine"))
+    built_in, built_in_trace, _ = finish_lane(*lane("bmpa-o"))
     assert summary.mistakes == built_in.mistakes
     np.testing.assert_array_equal(trace.record.removed, built_in_trace.record.removed)
     with pytest.raises(BmpaError, match="only in a process of its own"):

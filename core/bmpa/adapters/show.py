@@ -21,7 +21,7 @@ from bmpa.formats.experiment_file import save_arrays
 from bmpa.learners.base import LearnerSpec
 from bmpa.learners.registry import OPENING_LEARNERS, spec_of
 from bmpa.learners.user.user_models import is_object
-from bmpa.run.experiment import Experiment, Lane, is_file, with_absolute_paths
+from bmpa.run.experiment import Experiment, Lane, is_file, plugin_files, with_absolute_paths
 
 READY = "ready"  # what the window prints once it knows that it can open; else it prints why not
 _DIGEST_LENGTH = 16
@@ -72,12 +72,11 @@ def show(data: Any, y: Any = None) -> subprocess.Popen[bytes]:
         experiment,
         data=_on_disk(experiment.data),
         test=experiment.test and _on_disk(experiment.test),
-        lanes=tuple(Lane(lane.learner, dict(lane.params)) for lane in experiment.lanes),
     )
     specs = [spec_of(lane.learner) for lane in experiment.lanes]
     message = pickle.dumps(ShowRequest(experiment, [spec for spec in specs if is_object(spec)]))
     # This program has run its plugins already, so the window need not ask whether it may.
-    plugins = dict.fromkeys(f"--plugin={spec.plugin}" for spec in specs if spec.plugin)
+    plugins = [f"--plugin={file}" for file in plugin_files(experiment.lanes).values()]
     window = start_module("bmpa_gui", "--from-python", *plugins)
     assert window.stdin and window.stdout
     with suppress(OSError), window.stdin:  # if it has ended, its answer says why

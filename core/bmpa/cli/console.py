@@ -1,5 +1,6 @@
 """Tables and progress bars for a terminal."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -17,6 +18,13 @@ def table(rows: Sequence[Sequence[str]], left_aligned: int = 1, indent: str = ""
         for row in rows
     )
     return "\n".join((indent + line).rstrip() for line in lines)
+
+
+def print_note(text: str) -> None:
+    """Print a remark to the standard error, so that it stays out of the results."""
+    from tqdm import tqdm
+
+    tqdm.write(f"note: {text}", sys.stderr)  # it keeps clear of a progress bar
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from bmpa.cli.console import print_note
 from bmpa.cli.reader_flags import add_layout_flags, layout_from
 from bmpa.data.dataset import DataSource
 from bmpa.formats.run_tables import on_one_line
@@ -28,6 +29,6 @@ def run(args: argparse.Namespace) -> None:
     source = DataSource(args.data, reading=layout_from(args))
     features, notes = features_of_source(source, model.columns, model.decimal)
     for note in notes:
-        print(f"note: {note}", file=sys.stderr)
+        print_note(note)
     lines = [on_one_line(str(label)) + "\n" for label in model.classes]
     sys.stdout.write("".join(lines[index] for index in model.class_indices(features).tolist()))

@@ -3,9 +3,9 @@
 import argparse
 from collections.abc import Sequence
 
-from bmpa.cli.console import table
+from bmpa.cli.console import print_note, table
 from bmpa.cli.study_command import make_folder
-from bmpa.cli.study_work import add_worker_flags, executor_for, print_note, study_progress_bar
+from bmpa.cli.study_work import add_worker_flags, executor_for, study_progress_bar
 from bmpa.errors import BmpaError
 from bmpa.files import replacing
 from bmpa.study.reproduction.protocol import FULL, QUICK

@@ -3,11 +3,10 @@
 import argparse
 import json
 import os
-import sys
 from dataclasses import replace
 from typing import NamedTuple
 
-from bmpa.cli.console import progress_bar, table
+from bmpa.cli.console import print_note, progress_bar, table
 from bmpa.cli.setup_flags import add_setup_flags, apply_setup_flags, load_plugins
 from bmpa.cli.study_work import add_tuning_flags, tuned_as_asked
 from bmpa.data.catalogue import CATALOGUE
@@ -23,7 +22,7 @@ from bmpa.formats.run_tables import LaneTrace, write_predictions, write_traces
 from bmpa.learners.registry import DEFAULT_LEARNER, spec_of
 from bmpa.run.experiment import FIELDS, SHARED_PARAMS, Experiment, Lane, input_files
 from bmpa.run.notes import changed_data_note, stream_notes
-from bmpa.run.results import Summary, finish_lane, finish_lane_with_model
+from bmpa.run.results import Summary, finish_lane
 from bmpa.run.stream import Stream, open_stream
 from bmpa.run.trained_model import HOLDS_ROWS, TrainedModel
 from bmpa.study.trials import scored_after
@@ -81,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
     if model := finished[0].model:
         model.save(args.save_model)
         if model.holds_rows:
-            print(f"note: {HOLDS_ROWS}", file=sys.stderr)
+            print_note(HOLDS_ROWS)
     print(report)
 
 
@@ -127,19 +126,14 @@ def _run_lanes(
     for lane in stream.experiment.lanes:
         try:
             plan = stream.experiment.plan(lane)
-            model = None
             with progress_bar(lane.learner, not args.json) as progress:
-                if args.save_model:
-                    summary, trace, model = finish_lane_with_model(stream, plan, progress)
-                else:
-                    summary, trace = finish_lane(stream, plan, progress)
+                summary, trace, model = finish_lane(stream, plan, progress, bool(args.save_model))
         except BmpaError as error:
             failures.append(str(error))
         else:
             lane_trace = LaneTrace(lane.learner, stream.classes, trace.view(), summary.examples)
             if lane.is_by_hand:
-                note = describe_round(stream, stream.experiment.plan(lane))
-                print(f"note: {note}", file=sys.stderr)
+                print_note(describe_round(stream, plan))
             summary = scored_after(unscored, summary, stream, trace)
             finished.append(_FinishedLane(lane, summary, lane_trace, model))
     return finished, failures
@@ -150,7 +144,7 @@ def _print_notes(stream: Stream, document: Document) -> None:
     if document.fingerprint and document.fingerprint != stream.dataset.fingerprint:
         notes.append(changed_data_note(stream.dataset.name))
     for note in notes:
-        print(f"note: {note}", file=sys.stderr)
+        print_note(note)
 
 
 def _as_json(stream: Stream, finished: list[_FinishedLane]) -> str:

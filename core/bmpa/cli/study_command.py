@@ -5,16 +5,10 @@ import os
 from dataclasses import fields, replace
 from pathlib import Path
 
-from bmpa.cli.console import progress_bar, table
+from bmpa.cli.console import print_note, progress_bar, table
 from bmpa.cli.run_command import document_for
 from bmpa.cli.setup_flags import add_setup_flags, apply_setup_flags, load_plugins
-from bmpa.cli.study_work import (
-    add_measure_flag,
-    add_worker_flags,
-    executor_for,
-    print_note,
-    study_progress_bar,
-)
+from bmpa.cli.study_work import add_measure_flag, add_worker_flags, executor_for, study_progress_bar
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.read_options import ReadOptions
 from bmpa.data.wording import counted

@@ -2,12 +2,11 @@
 
 import argparse
 import logging
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from bmpa.cli.console import progress_bar
+from bmpa.cli.console import print_note, progress_bar
 from bmpa.errors import BmpaError
 from bmpa.learners.params import GAMMA
 from bmpa.run.experiment import Experiment
@@ -58,13 +57,6 @@ def study_progress_bar(title: str) -> Iterator[Callable[[StudyRunner], None]]:
                 bar.set_postfix_str(time_left_text(runner.seconds_left()), refresh=False)
 
         yield update
-
-
-def print_note(text: str) -> None:
-    """Print a remark to the standard error, so that it stays out of the results."""
-    from tqdm import tqdm
-
-    tqdm.write(f"note: {text}", sys.stderr)  # it keeps clear of a progress bar
 
 
 def add_measure_flag(group: argparse._ArgumentGroup, use: str) -> None:

@@ -24,9 +24,8 @@ from bmpa.formats.stored_paths import (
     path_to_json,
 )
 from bmpa.json_files import json_text, read_json, write_json
-from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.user_models import refuse_objects
-from bmpa.run.experiment import Experiment, files_of, input_files
+from bmpa.run.experiment import Experiment, files_of, input_files, plugin_files
 from bmpa.run.fields import LARGEST_STEP
 from bmpa.run.notes import changed_data_note
 from bmpa.types import StrPath
@@ -159,11 +158,7 @@ def save_document(document: Document, path: StrPath) -> None:
 def document_to_json(document: Document, folder: Path) -> dict[str, Any]:
     """Return the content of a document's file, which will be in `folder`."""
     experiment = document.experiment
-    plugins = dict(document.plugins)
-    for lane in experiment.lanes:
-        spec = LEARNERS.get(lane.learner)
-        if spec and spec.plugin:
-            plugins[spec.name] = spec.plugin
+    plugins = {**document.plugins, **plugin_files(experiment.lanes)}
     return {
         "format": FORMAT,
         "version": NEWEST_VERSION,

@@ -19,8 +19,7 @@ from bmpa.formats.experiment_file import Document
 from bmpa.formats.experiment_json import experiment_from_json, experiment_to_json
 from bmpa.formats.sandbox_json import SandboxChangesSchema, changed_sandbox, sandbox_fields
 from bmpa.json_files import read_json, write_json
-from bmpa.learners.registry import LEARNERS
-from bmpa.run.experiment import Experiment
+from bmpa.run.experiment import Experiment, plugin_files
 from bmpa.validation import schema_of, validate
 
 SESSION_FORMAT = "bmpa-session"
@@ -177,14 +176,9 @@ def read_session(path: Path) -> Session:
 
 def _plugins_of(session: Session) -> dict[str, str]:
     """Return the document's plugins with those of the studies, so that one question covers all."""
-    plugins = dict(session.document.plugins)
     studies = [study for study in (session.study_form, session.study_results) if study]
     lanes = [lane for study in studies for base in study.bases for lane in base.lanes]
-    for lane in lanes:
-        spec = LEARNERS.get(lane.learner)
-        if spec and spec.plugin:
-            plugins[spec.name] = spec.plugin
-    return plugins
+    return {**session.document.plugins, **plugin_files(lanes)}
 
 
 def study_to_json(study: SavedStudy, folder: Path) -> dict[str, Any]:

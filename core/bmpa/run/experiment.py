@@ -400,5 +400,10 @@ def with_absolute_paths(source: DataSource) -> DataSource:
 def input_files(experiment: Experiment) -> list[str]:
     """Return every file that a run of the experiment reads: its data and its loaded plugins."""
     files = files_of(experiment.data) + (files_of(experiment.test) if experiment.test else [])
-    specs = [LEARNERS.get(lane.learner) for lane in experiment.lanes]
-    return files + [spec.plugin for spec in specs if spec and spec.plugin]
+    return [*files, *plugin_files(experiment.lanes).values()]
+
+
+def plugin_files(lanes: Iterable[Lane]) -> dict[str, str]:
+    """Return the file of each loaded plugin that these lanes use, by the name of its learner."""
+    specs = [LEARNERS.get(lane.learner) for lane in lanes]
+    return {spec.name: spec.plugin for spec in specs if spec and spec.plugin}

@@ -72,32 +72,20 @@ def _none_if_nan(score: float) -> float | None:
 
 
 def finish_lane(
-    stream: Stream, plan: LanePlan, progress: Progress | None = None
-) -> tuple[Summary, Trace]:
-    """Run one lane to the end of the stream. A user's rule runs in a child process."""
-    return call_isolated([plan.learner], partial(_finish, stream, plan), progress)
+    stream: Stream, plan: LanePlan, progress: Progress | None = None, with_model: bool = False
+) -> tuple[Summary, Trace, TrainedModel | None]:
+    """Run one lane to the end of the stream. A user's rule runs in a child process.
+
+    If the model is asked for and there will be none, this refuses at once.
+    """
+    return call_isolated([plan.learner], partial(_finish, stream, plan, with_model), progress)
 
 
-def _finish(stream: Stream, plan: LanePlan, progress: Progress) -> tuple[Summary, Trace]:
+def _finish(
+    stream: Stream, plan: LanePlan, with_model: bool, progress: Progress
+) -> tuple[Summary, Trace, TrainedModel | None]:
     run = Run(stream, plan)
-    run.finish(progress)
-    return summarise(run), run.trace
-
-
-def finish_lane_with_model(
-    stream: Stream, plan: LanePlan, progress: Progress | None = None
-) -> tuple[Summary, Trace, TrainedModel]:
-    """Do as `finish_lane` does, and also return the model. Refuse at once if there will be none."""
-    return call_isolated([plan.learner], partial(_finish_with_model, stream, plan), progress)
-
-
-def _finish_with_model(
-    stream: Stream, plan: LanePlan, progress: Progress
-) -> tuple[Summary, Trace, TrainedModel]:
-    run = Run(stream, plan)
-    if run.learner.predictor() is None:
+    if with_model and run.learner.predictor() is None:
         raise no_model_error(plan.learner)
     run.finish(progress)
-    model = trained_model(run, run.learner)
-    assert model is not None
-    return summarise(run), run.trace, model
+    return summarise(run), run.trace, trained_model(run, run.learner) if with_model else None

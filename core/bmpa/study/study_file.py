@@ -15,9 +15,8 @@ from bmpa.formats.experiment_file import STUDY_FORMAT
 from bmpa.formats.session_file import SavedStudy, StudySchema, study_from_json, study_to_json
 from bmpa.formats.stored_paths import PathSchema, folder_of, path_from_json, path_to_json
 from bmpa.json_files import read_json, write_json
-from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.user_models import refuse_objects
-from bmpa.run.experiment import input_files
+from bmpa.run.experiment import input_files, plugin_files
 from bmpa.types import StrPath
 from bmpa.validation import validate
 
@@ -54,11 +53,10 @@ class _StudyFileSchema(Struct, forbid_unknown_fields=True):
 
 def save_study(study: SavedStudy, path: StrPath) -> None:
     """Write a study, whole or not at all."""
-    learners = [lane.learner for base in study.bases for lane in base.lanes]
-    refuse_objects(learners, "a file")
+    lanes = [lane for base in study.bases for lane in base.lanes]
+    refuse_objects((lane.learner for lane in lanes), "a file")
     folder = folder_of(path)
-    specs = [LEARNERS.get(learner) for learner in learners]
-    plugins = {spec.name: spec.plugin for spec in specs if spec and spec.plugin}
+    plugins = plugin_files(lanes)
     _check_limits(len(study.bases), study.ranges, len(plugins))
     content: dict[str, Any] = {
         "format": STUDY_FORMAT,

@@ -32,7 +32,7 @@ class PreviousLane(NamedTuple):
 
 
 class PreviousCurveStore(QObject):
-    """The store holds each lane's previous curves, which the charts draw pale behind the new."""
+    """Each lane's previous curves, which the charts draw pale behind the new."""
 
     changed = Signal()
 

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from bmpa.explain.step_explanation import ExampleScores
+from bmpa.learners.stages import ExampleScores
 from bmpa.pictures.class_colours import class_colour, class_glyphs
 from bmpa.pictures.step_images import tile
 from bmpa.run.stream import Stream

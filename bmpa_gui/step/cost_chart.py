@@ -8,7 +8,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from bmpa.explain.step_explanation import MOST_RANKED, Costs, StepExplanation
+from bmpa.explain.step_explanation import StepExplanation
+from bmpa.learners.stages import MOST_RANKED, Costs
 from bmpa.pictures.class_colours import class_colour
 from bmpa.run.experiment import Lane
 from bmpa.run.stream import Stream

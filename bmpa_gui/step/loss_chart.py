@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from bmpa.explain.step_explanation import ExampleScores, StepExplanation
+from bmpa.explain.step_explanation import StepExplanation
+from bmpa.learners.stages import ExampleScores
 from bmpa.pictures.class_colours import class_colour, class_glyphs, class_symbol
 from bmpa_gui.charts.highlight import highlight_line
 from bmpa_gui.charts.plot_chart import Line, PlotChart

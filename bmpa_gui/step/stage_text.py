@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from bmpa.explain.step_explanation import ExampleScores, StepExplanation, Update
+from bmpa.explain.step_explanation import StepExplanation
+from bmpa.learners.stages import ExampleScores, Update
 from bmpa.pictures.data_map import DataMap
 from bmpa_gui.step.symbols import Symbol, coloured_latex, symbols_in
 from bmpa_gui.widgets.formatting import example_name, number_latex, number_text

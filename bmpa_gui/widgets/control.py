@@ -90,6 +90,7 @@ class DropDown(QComboBox):
     def __init__(self, name: str) -> None:
         super().__init__(maxVisibleItems=30, minimumContentsLength=9)
         self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # By default the wheel gives it the focus.
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -97,7 +98,7 @@ class DropDown(QComboBox):
 
 
 class NumberField(QLineEdit):
-    """In a NumberField, Space enters the value and then plays or pauses as usual.
+    """A field in which Space enters the value and then plays or pauses as usual.
 
     If it `takes_unit`, Space after a number first waits a moment for one, as in "8 kB".
     """

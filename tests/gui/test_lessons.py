@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 from pathlib import Path
+from typing import get_args
 
 import pytest
 from PySide6.QtCore import Qt
@@ -52,8 +53,8 @@ def edited(folder, change):
 def test_the_format_names_only_what_the_window_has(app):
     assert set(lesson_format.BUILT_IN_CHARTS) <= set(chart_names())
     assert set(lesson_format.CONTROLS) <= set(ALL_CONTROLS)
-    assert set(lesson_format.METRICS) == {*view.METRICS, *view.SCORES, "recall"}
-    assert set(lesson_format.TABS) <= set(app.window.tabs)
+    assert set(get_args(lesson_format.MetricName)) == {*view.METRICS, *view.SCORES, "recall"}
+    assert set(get_args(lesson_format.TabName)) <= set(app.window.tabs)
     assert lesson_format.MOST_LANES <= MOST_LANES
 
 

@@ -4,9 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import get_args
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QComboBox, QInputDialog, QLineEdit, QMenu, QPushButton, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QInputDialog, QLineEdit, QMenu, QPushButton, QWidget
 
 from bmpa.lessons.lesson import LANE_HEADER, STEP_STAGES, Mark, MarkTime, Page
 from bmpa.lessons.sandbox_pages import SANDBOX_CHARTS
@@ -15,21 +14,11 @@ from bmpa_gui.charts.chart_registry import chart_specs
 from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.lane_titles import lane_titles
 from bmpa_gui.widgets.basic import Button, column, label, literal, row
+from bmpa_gui.widgets.control import DropDown
 
 _TIME_TITLES = {"always": "Always", "text": "With the text", "explanation": "With the explanation"}
 _LONGEST_LABEL = 40  # characters
 _LARGEST_TYPED_NUMBER = min(LARGEST_STEP, 2**31 - 1)  # Qt's spin boxes hold 32 bits.
-
-
-class StillComboBox(QComboBox):
-    """A combo box that keeps its choice when the wheel scrolls the form around it."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        event.ignore()
 
 
 class MarkRow(QWidget):
@@ -44,18 +33,17 @@ class MarkRow(QWidget):
         self.words = QLineEdit(mark.label, placeholderText="Label", maxLength=_LONGEST_LABEL)
         self.words.setAccessibleName("The mark's label")
         self.words.textEdited.connect(self.edited)
-        self.lane = StillComboBox()
-        self.lane.setAccessibleName("The lane in which it is marked")
+        self.lane = DropDown("The lane in which it is marked")
         self.lane.addItem("All lanes", None)
         for lane in range(lane_count):
             self.lane.addItem(f"Lane {lane + 1}", lane)
         self.lane.setCurrentIndex(0 if mark.lane is None else mark.lane + 1)
-        self.when = StillComboBox()
-        self.when.setAccessibleName("When the mark is shown")
+        self.when = DropDown("When the mark is shown")
         for time in get_args(MarkTime):
             self.when.addItem(_TIME_TITLES[time], time)
         self.when.setCurrentIndex(self.when.findData(mark.when))
         for box in (self.lane, self.when):
+            box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToContents)
             box.activated.connect(self.edited)
         self.remove = Button("Remove this mark", self.remove_requested.emit, "close", "tight")
         top = row(label(_subject(mark)), None, self.lane, self.remove)

@@ -7,28 +7,9 @@ import numpy as np
 
 from bmpa.errors import BmpaError
 from bmpa.learners.base import Learner, Support
-from bmpa.learners.stages import (
-    MOST_RANKED,
-    Costs,
-    ExampleScores,
-    Removal,
-    ShowsStages,
-    Update,
-    example_scores,
-)
+from bmpa.learners.stages import Costs, ExampleScores, Removal, ShowsStages, Update, example_scores
 from bmpa.run.run import Run
 from bmpa.types import Floats, Ints
-
-__all__ = [
-    "MOST_RANKED",
-    "Changes",
-    "Costs",
-    "ExampleScores",
-    "Removal",
-    "StepExplanation",
-    "Update",
-    "explain_step",
-]
 
 
 class Changes(NamedTuple):

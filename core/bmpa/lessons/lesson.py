@@ -19,8 +19,6 @@ ControlName = Literal[
 StudyViewName = Literal["curves", "time", "memory", "heat", "table", "ranks"]
 MarkTime = Literal["always", "text", "explanation"]
 
-TABS = get_args(TabName)
-METRICS = get_args(MetricName)
 CONTROLS = get_args(ControlName)
 BUILT_IN_CHARTS = (
     "mistakes",

@@ -83,7 +83,7 @@ class DocumentCommands(QObject):
         if self._confirm_replace_and_show_race():
             self._state.loader.open(self._same_lanes_on(DataSource(name)))
 
-    def open_from_study(self, experiment: Experiment) -> None:
+    def open_from_study(self, experiment: Experiment, remark: str = "") -> None:
         """Open one of a study's runs, and offer the way back to the lanes that it replaces."""
         before = self._document.revision
 
@@ -93,7 +93,7 @@ class DocumentCommands(QObject):
 
         def offer_way_back(_: Dataset) -> None:
             self._document.mark_saved(None, without_drawing(self._document.experiment))
-            text = "This run has taken the place of your lanes."
+            text = f"{remark} This run has taken the place of your lanes.".strip()
             self._window.banner.show_notice(text, "Bring them back", bring_back)
 
         if self._confirm_replace_and_show_race(experiment):

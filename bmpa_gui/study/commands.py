@@ -27,13 +27,13 @@ _BOUND = "Mistake bound…"
 class StudyCommands(QObject):
     """The link between the study's widgets and the window.
 
-    `open_run` opens an experiment in the lanes, when the user clicks one of a study's results.
+    `open_run` opens an experiment in the lanes, with a remark, when the user clicks a result.
     """
 
     def __init__(
         self,
         window: PageWindow,
-        open_run: Callable[[Experiment], None],
+        open_run: Callable[[Experiment, str], None],
         load_plugins: "LoadPlugins",
     ) -> None:
         super().__init__(window)

@@ -17,6 +17,7 @@ from bmpa.study.runner import time_left_text
 from bmpa.study.setting import Setting
 from bmpa.study.study_stages import StudyStage
 from bmpa.study.study_tables import TABLE_SUFFIXES, table_text, write_text
+from bmpa.study.trials import TrialData
 from bmpa.types import Progress
 from bmpa_gui.state.task import Task
 from bmpa_gui.study.form import StudyForm
@@ -53,7 +54,7 @@ _LONGEST_PROBLEM = 400  # in characters
 class StudyPage(QWidget):
     """The form on the left, and the views of the results on the right."""
 
-    open_requested = Signal(object)  # an Experiment to open in the lanes
+    open_requested = Signal(object, str)  # an Experiment to open in the lanes, and a remark on it
     completed = Signal()  # Every run of a study has ended.
 
     def __init__(self, parent: QWidget | None = None, store: RunStore | None = None) -> None:
@@ -169,7 +170,10 @@ class StudyPage(QWidget):
         view = "curves" if self.views.view in TABLE_VIEWS else self.views.view
         x_name = self.views.x_param_box.currentData()
         task = Task(partial(_write_file, self.views.snapshot, view, x_name, path), self)
-        task.done.connect(lambda _: self.status.setText(f"Saved {Path(path).name}."))
+        saved = f"Saved {Path(path).name}."
+        if path.lower().endswith(".csv") and self.views.snapshot.results.in_order:
+            saved += " It has the shuffles; “Keep the file's order” gives the other runs."
+        task.done.connect(lambda _: self.status.setText(saved))
         task.failed.connect(self._show_problem)
         task.start()
 
@@ -241,7 +245,7 @@ class StudyPage(QWidget):
         elif shown is None or shown.results is not snapshot.results:
             self.views.show_snapshot(snapshot, _WAITING)
             self._follow_choice()
-        self.export_button.setEnabled(snapshot is not None and snapshot.results.has_ended_runs)
+        self.export_button.setEnabled(snapshot is not None and snapshot.results.ended > 0)
         self.progress.setRange(0, progress.planned)
         self.progress.setValue(progress.ended)
         text = f"{progress.ended:,} of {progress.planned:,} runs"
@@ -296,7 +300,17 @@ class StudyPage(QWidget):
     def _open_setting(self, setting: Setting) -> None:
         # Otherwise the one lane that opens would replace the study in the form.
         self.form.stop_following_lanes()
-        self.open_requested.emit(setting.typical_experiment(self.views.choice.measure))
+        experiment = setting.typical_experiment(self.views.choice.measure)
+        self.open_requested.emit(experiment, _why_lanes_differ(setting.first_trial.dataset))
+
+
+def _why_lanes_differ(data: TrialData) -> str:
+    """Return why a run gives other figures in the lanes than in the study, or "" if it does not."""
+    if data.unscored:
+        return f"The study left the first {data.unscored:,} examples unscored; the lanes do not."
+    if data.rows is not None:
+        return "The study tuned γ on only some of the rows; the lanes use all."
+    return ""
 
 
 def _write_file(

@@ -5,10 +5,12 @@ It uses no Qt, because a large study takes too long for the GUI thread.
 
 from dataclasses import dataclass
 
-from bmpa.study import chart_data
 from bmpa.study.answer import StudyAnswer, study_answer
 from bmpa.study.chart_data import HeatMap, RatePlot
+from bmpa.study.drawn_settings import x_params
+from bmpa.study.heat_maps import heat_maps
 from bmpa.study.measures import Measure
+from bmpa.study.rate_plots import cost_plot, curve_plot
 from bmpa.study.study_results import StudyResults
 from bmpa.study.summary import BEST_ROW, SummaryTable, rank_table, summary_table
 
@@ -61,10 +63,10 @@ def snapshot_of(results: StudyResults, choice: ResultsChoice) -> StudySnapshot:
 
 
 def _charts_of(results: StudyResults, data: str, measure: Measure) -> DatasetCharts:
-    names = [param.name for param in chart_data.x_params(results.select(data))]
+    names = [param.name for param in x_params(results.select(data))]
     return DatasetCharts(
-        curves={name: chart_data.curve_plot(results, data, name, measure) for name in names},
-        time=chart_data.cost_plot(results, data, "seconds", measure),
-        memory=chart_data.cost_plot(results, data, "memory_bytes", measure),
-        heat_maps=chart_data.heat_maps(results, data, measure),
+        curves={name: curve_plot(results, data, name, measure) for name in names},
+        time=cost_plot(results, data, "seconds", measure),
+        memory=cost_plot(results, data, "memory_bytes", measure),
+        heat_maps=heat_maps(results, data, measure),
     )

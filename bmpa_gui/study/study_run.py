@@ -11,13 +11,12 @@ from dataclasses import dataclass
 from functools import partial
 
 from bmpa.data.loading import current_fingerprint
-from bmpa.data.wording import counted
 from bmpa.errors import BmpaError, Cancelled
 from bmpa.study.executors import LocalExecutor
 from bmpa.study.grid import Study
 from bmpa.study.run_store import RunStore
 from bmpa.study.runner import StudyRunner
-from bmpa.study.study_stages import StudyPlanner, StudyStage
+from bmpa.study.study_stages import StudyPlanner, StudyStage, failures_text, too_large_text
 from bmpa.types import Progress
 from bmpa_gui.study.snapshot import ResultsChoice, StudySnapshot, snapshot_of
 
@@ -94,8 +93,11 @@ class StudyRun:
     def warnings(self) -> list[str]:
         """What has gone wrong without ending the study."""
         warnings = [self._store.warning] if self._store.warning else []
-        if failures := self.snapshot.results.failures if self.snapshot else []:
-            warnings.append(f"{counted(len(failures), 'run')} failed: {failures[0]}")
+        results = self.snapshot.results if self.snapshot else None
+        if results and results.failures:
+            warnings.append(failures_text(results.failures, results.planned))
+        if results and results.too_large:
+            warnings.append(too_large_text(results))
         return warnings
 
     def _refuse_changed_files(self) -> None:

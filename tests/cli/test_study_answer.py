@@ -58,6 +58,16 @@ def test_differences_are_from_the_first_learner_as_in_the_first_release(flags, r
     assert list(runs.columns[-3:]) == ["scale", "order", "error"]
 
 
+def test_a_learner_that_cannot_start_in_one_memory_is_no_error(capsys):
+    flags = "study segment --learner fogd --limit 100 --repeats 2 --gamma 1"
+    assert main([*flags.split(), "--learner", "bmpa-o", "--memory", "1kB,16kB"]) == 0
+    output = capsys.readouterr()
+    assert "2 of 8 runs could not start: fogd does not fit in 1 kB" in output.err
+    assert "Only Oldest fits in the memory at 1 kB." in output.out
+    assert main([*flags.split(), "--memory", "1kB"]) == 1
+    assert "no learner fits in the memory" in capsys.readouterr().err
+
+
 def test_a_comma_inside_brackets_belongs_to_its_value():
     shares = ["{0: 0.5, 1: 0.5}", "{0: 0.2, 1: 0.8}"]
     tree = "river:tree.HoeffdingTreeClassifier(grace_period=50, max_depth=3)"

@@ -9,8 +9,9 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog
 
-from bmpa import run_experiment
+from bmpa import Study, run_experiment
 from bmpa.data.dataset import DataSource
+from bmpa.data.loading import load
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.plugin import example_plugin
 from bmpa.run.events import Event
@@ -392,3 +393,16 @@ def test_a_result_opens_in_the_lanes_and_the_study_stays(app, tmp_path, monkeypa
     assert frame.lanes[0].frame.trace.mistakes[200] == measured.mistakes
     app.command("View/Study")
     assert study.values.bases[0].lanes == LANES.lanes
+
+
+def test_a_run_that_the_study_scored_in_part_says_so_in_the_lanes(app, tmp_path, monkeypatch):
+    monkeypatch.setattr("bmpa_gui.study.page.RunStore", lambda: RunStore(tmp_path / "kept"))
+    data = load(LANES.data)
+    file = tmp_path / "in_time.csv"
+    np.savetxt(file, np.column_stack([data.x, data.y]), "%g", ",")
+    in_order = Experiment(file, ["bmpa-o"], budget=8, order="file")
+    study = StudyDriver.open_in(app)
+    app.window.study.show_study(Study([in_order], repeats=1, tune=True))
+    app.until(lambda: study.status == "1 of 1 runs done.")
+    study.click_row(0)
+    app.until(lambda: app.banner_text.startswith("The study left the first 40 examples unscored"))

@@ -5,9 +5,11 @@ import pytest
 from scipy.stats import ttest_rel
 
 from bmpa import Experiment, Study
-from bmpa.study import chart_data, study_tables
+from bmpa.study import study_tables
 from bmpa.study.answer import study_answer
+from bmpa.study.heat_maps import heat_maps
 from bmpa.study.measures import KAPPA
+from bmpa.study.rate_plots import cost_plot, curve_plot
 from bmpa.study.summary import BEST_ROW, rank_table, summary_table
 from bmpa.study.trials import TooLargeToRun
 from oracles.studies import made_up_results, small_study
@@ -131,12 +133,12 @@ def test_a_learner_over_the_memory_is_never_best_nor_drawn():
     assert study_answer(results).sentence == "Only Oldest fits in the memory."
     assert differences(summary_table(results, reference=BEST_ROW)) == ["", "over the memory"]
     for plot in (
-        chart_data.curve_plot(results, "vehicle"),
-        chart_data.cost_plot(results, "vehicle", "memory_bytes"),
+        curve_plot(results, "vehicle"),
+        cost_plot(results, "vehicle", "memory_bytes"),
     ):
         assert {each.learner for series in plot.series for each in series.settings} == {"bmpa-o"}
         assert "Not drawn, as over the memory: MPA" in plot.note
-    assert [len(heat.tiles) for heat in chart_data.heat_maps(results, "vehicle")] == [1, 0]
+    assert [len(heat.tiles) for heat in heat_maps(results, "vehicle")] == [1, 0]
 
 
 @pytest.mark.parametrize(("large", "title"), [("mpa", "MPA, no budget"), ("bmpa-p", "Least error")])

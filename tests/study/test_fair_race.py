@@ -10,10 +10,11 @@ from bmpa import BmpaError, Event, Experiment, Lane, Study, run_experiment, run_
 from bmpa.errors import BmpaWarning
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
-from bmpa.study import chart_data
 from bmpa.study.answer import study_answer
+from bmpa.study.heat_maps import heat_maps
 from bmpa.study.luck import check_luck
 from bmpa.study.measures import PROJECTION_ERROR, TURNOVER
+from bmpa.study.rate_plots import cost_plot, curve_plot
 from bmpa.study.summary import summary_table
 from oracles.imbalanced import write_faults
 
@@ -45,11 +46,11 @@ def test_gamma_is_the_best_on_shuffles_that_are_not_scored(measure, sign, store)
         assert scored.gamma == setting.found["gamma"]
         assert loss(scored, scored.gamma) == pytest.approx(min(loss(scored, g) for g in gammas))
     assert linear.found == {}
-    labels = [series.label for series in chart_data.curve_plot(results, "vehicle").series]
+    labels = [series.label for series in curve_plot(results, "vehicle").series]
     assert labels == ["Oldest", "Smallest weight", "Linear OGD"]
     bold = [
         tile.setting.params["gamma"]
-        for heat in chart_data.heat_maps(results, "vehicle")
+        for heat in heat_maps(results, "vehicle")
         for tile in sorted(heat.tiles, key=lambda tile: tile.column)
         if tile.is_best
     ]
@@ -130,8 +131,8 @@ def test_projection_errors_on_another_scale_are_neither_drawn_nor_compared(store
     base = replace(VEHICLE, lanes=["bmpa-auto", "bmpa-o", "bmpa-s"])
     results = run_study(Study([base], repeats=1, tune=False), store=store)
     for plot in (
-        chart_data.curve_plot(results, "vehicle", measure=PROJECTION_ERROR),
-        chart_data.cost_plot(results, "vehicle", "seconds", PROJECTION_ERROR),
+        curve_plot(results, "vehicle", measure=PROJECTION_ERROR),
+        cost_plot(results, "vehicle", "seconds", PROJECTION_ERROR),
     ):
         assert [series.label for series in plot.series] == ["Oldest", "Smallest weight"]
         assert "on another scale" in plot.note
@@ -141,7 +142,7 @@ def test_projection_errors_on_another_scale_are_neither_drawn_nor_compared(store
 
 def test_with_several_passes_the_rates_say_what_they_count(store):
     results = run_study(Study([replace(VEHICLE, passes=2, gamma=1)], repeats=2), store=store)
-    plot = chart_data.curve_plot(results, "vehicle")
+    plot = curve_plot(results, "vehicle")
     for text in (repr(results), summary_table(results).caption, plot.note):
         assert "count examples seen before" in text
 
@@ -153,7 +154,7 @@ def test_python_is_warned_of_what_the_command_line_notes(store, tmp_path):
         run_study(Study([Experiment(file, memory=8)], repeats=1), store=store)
     notes = [str(each.message) for each in caught]
     assert any("class by class" in note for note in notes)
-    assert notes[-1].startswith("1 of 1 runs failed")
+    assert notes[-1].startswith("1 of 1 runs could not start")
 
 
 def test_without_a_range_tuning_tries_values_around_the_one_given():
@@ -176,7 +177,7 @@ def test_a_range_of_memory_gives_each_learner_the_budget_that_fits(store):
             assert row.budget == result.params["budget"] and row.memory_bytes <= row.memory
     assert "Left out, for going over the memory: MPA" in str(study_answer(results))
     assert [row[2] for row in summary_table(results).rows] == ["2 kB"] * 3 + ["8 kB"] * 3
-    assert chart_data.curve_plot(results, "vehicle").x_ticks == [(2000, "2 kB"), (8000, "8 kB")]
+    assert curve_plot(results, "vehicle").x_ticks == [(2000, "2 kB"), (8000, "8 kB")]
 
 
 def test_a_learner_that_cannot_start_in_a_memory_is_over_it(store):
@@ -218,7 +219,7 @@ def test_turnover_counts_the_steps_at_which_a_stored_example_leaves(store):
         before = set(run.learner.support().ids.tolist())
         run.advance(1)
         replacements += bool(before - set(run.learner.support().ids.tolist()))
-    (series,) = chart_data.curve_plot(results, "vehicle", measure=TURNOVER).series
+    (series,) = curve_plot(results, "vehicle", measure=TURNOVER).series
     assert replacements and series.mean.tolist() == pytest.approx([100 * replacements / 150])
 
 

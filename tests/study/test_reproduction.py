@@ -20,6 +20,17 @@ from oracles.studies import made_up_results, small_study
 HOLDS, TOO_CLOSE, FAILS, NOT_RUN = ClaimVerdict
 
 
+def test_no_published_study_tunes_its_gamma():
+    sets = find_sets(PAPER_SETS)
+    studies = [
+        protocol.paper_study(sets, protocol.RULES, protocol.FULL),
+        protocol.gamma_study(sets, protocol.FULL),
+        protocol.tuning_study(sets, protocol.FULL),
+        *(preset.study for preset in presets()),
+    ]
+    assert not any(study.tune for study in studies)
+
+
 def test_verdicts_follow_the_confidence_interval():
     samples = [-3, -4, -5], [-1, 0, 1], [3, 4, 5], [-4], []
     assert [judge_below(estimate(s)) for s in samples] == [

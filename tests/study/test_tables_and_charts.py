@@ -13,6 +13,8 @@ from bmpa.study import chart_data, study_tables
 from bmpa.study.chart_data import SeriesKind
 from bmpa.study.estimates import paired_difference
 from bmpa.study.figures import VIEWS, write_figure
+from bmpa.study.heat_maps import heat_maps
+from bmpa.study.rate_plots import curve_plot, pareto_front
 from oracles.studies import made_up_results, small_study
 
 ODD_NAME = r"=a|b_$\frac$ <i>&%"
@@ -65,7 +67,7 @@ def test_a_users_text_stays_text(tmp_path):
 
 def test_curves_split_by_other_ranges_until_there_are_too_many():
     few = made_up_results(small_study(("bmpa-s", "mpa"), budget="20,5", gamma="1,4"), mistakes)
-    series = chart_data.curve_plot(few, "vehicle").series
+    series = curve_plot(few, "vehicle").series
     assert [(each.label, each.kind) for each in series] == [
         ("Smallest weight, γ = 1", SeriesKind.CURVE),
         ("Smallest weight, γ = 4", SeriesKind.CURVE),
@@ -77,7 +79,7 @@ def test_curves_split_by_other_ranges_until_there_are_too_many():
     assert len({each.style for each in series}) == 4
 
     many = made_up_results(small_study(budget="5,20", gamma="4..64"), mistakes)
-    plot = chart_data.curve_plot(many, "vehicle")
+    plot = curve_plot(many, "vehicle")
     gammas = [{setting.params["gamma"] for setting in each.settings} for each in plot.series]
     assert gammas == [{16}, {16}]  # the middle one; picking the best would flatter them
     assert "Only γ = 16" in plot.note
@@ -85,7 +87,7 @@ def test_curves_split_by_other_ranges_until_there_are_too_many():
 
 def test_curves_run_along_whatever_varies():
     results = made_up_results(small_study(["bmpa-s"], cap="off,1,2"), mistakes)
-    plot = chart_data.curve_plot(results, "vehicle")
+    plot = curve_plot(results, "vehicle")
     assert (plot.x_title, plot.x_ticks) == (CAP.title, [(1, "1"), (2, "2")])
     assert [each.label for each in plot.series] == ["Smallest weight", "Smallest weight, cap = off"]
 
@@ -105,14 +107,14 @@ def test_the_pareto_front_is_all_that_nothing_beats():
     unbeaten = [
         p for p in points if not any(q != p and q[0] <= p[0] and q[1] <= p[1] for q in points)
     ]
-    front = chart_data.pareto_front(settings, "seconds")
+    front = pareto_front(settings, "seconds")
     assert [(setting.mean("seconds"), setting.rate.mean) for setting in front] == sorted(unbeaten)
 
 
 def test_heat_maps_and_the_typical_run():
     study = small_study(("bmpa-s", "mpa", "ogd"), repeats=3, budget="20,5", gamma="4,1")
     results = made_up_results(study, lambda t: 1 if t.learner == "ogd" else mistakes(t))
-    first, second = chart_data.heat_maps(results, "vehicle")
+    first, second = heat_maps(results, "vehicle")
     assert (first.columns, first.rows, second.columns) == (["5", "20"], ["1", "4"], ["none"])
     tiles = {(tile.column, tile.row): tile for tile in first.tiles}
     assert [place for place, tile in tiles.items() if tile.is_best] == [(1, 1)]

@@ -12,11 +12,12 @@ from bmpa.cli.main import main
 from bmpa.data.loading import load
 from bmpa.run.stream import open_stream
 from bmpa.study.answer import study_answer
-from bmpa.study.chart_data import curve_plot
+from bmpa.study.heat_maps import heat_maps
 from bmpa.study.luck import check_luck
 from bmpa.study.order_check import is_outside
+from bmpa.study.rate_plots import cost_plot, curve_plot
 from bmpa.study.study_stages import StudyPlanner
-from bmpa.study.summary import summary_table
+from bmpa.study.summary import rank_table, summary_table
 
 LANES = ["bmpa-o", "bmpa-p"]
 
@@ -115,6 +116,31 @@ def test_the_curves_lead_with_the_order_that_the_answer_leads_with(drifting, sto
     assert (own.label, shuffled.label) == ("Oldest, in file order", "Oldest, shuffled")
     assert own.mean[1] == pytest.approx(100 * run_experiment(alone)[0].mistake_rate)
     assert own.settings[1].typical_experiment().order == "file"
+
+
+def test_so_do_the_other_charts_and_the_ranks(drifting, store):
+    study = Study([drifting, Experiment("moons", LANES, budget=10, limit=100)], repeats=2)
+    results = run_study(study, store=store)
+    rates = [100 * run.mistake_rate for run in run_experiment(drifting)]
+    for cost in ("seconds", "memory_bytes"):
+        plot = cost_plot(results, "arrays", cost)
+        assert [each.mean[0] for each in plot.series[:2]] == pytest.approx(rates)
+        assert plot.note.startswith("The file's own order is drawn")
+    maps = heat_maps(results, "arrays")
+    assert [each.tiles[0].text for each in maps] == [f"{rate:.1f}" for rate in rates]
+    assert maps[0].note.startswith("The file's own order is drawn")
+    assert "order" not in cost_plot(results, "moons", "seconds").note
+    ranks = rank_table(results)
+    assert ranks.header[2:] == ["arrays in file order", "moons"]
+    assert {row[2] for row in ranks.rows} == {f"{rate:.2f}" for rate in rates}
+
+
+def test_the_command_says_that_its_csv_has_the_shuffles(drifting, tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_csv(drifting, "drift.csv")
+    flags = "drift.csv --learner bmpa-o --budget 10 --gamma 1 --repeats 1 --store kept --out a.csv"
+    assert main(["study", *flags.split()]) == 0
+    assert "a.csv has the shuffles; --order file gives" in capsys.readouterr().err
 
 
 def test_shuffles_still_hold_out_the_last_rows(store):

@@ -91,16 +91,19 @@ def run(args: argparse.Namespace) -> None:
 
     reference = args.reference or FIRST_ROW
     for path in args.out or ():
-        text = study_tables.table_text(
-            results, study_tables.table_suffix(path), results.measure, reference
-        )
+        suffix = study_tables.table_suffix(path)
+        text = study_tables.table_text(results, suffix, results.measure, reference)
         study_tables.write_text(path, text)
+        if suffix == ".csv" and results.in_order:
+            print_note(f"{path} has the shuffles; --order file gives the runs in file order")
     if results.finished:
         if args.figures:
             _write_figures(results, Path(args.figures).expanduser(), args.chart)
         _print_results(results, reference)
     if results.failures:
         raise BmpaError(failures_text(results.failures, results.planned))
+    if not results.finished:
+        raise BmpaError("no learner fits in the memory")
 
 
 def _print_results(results: StudyResults, reference: str) -> None:

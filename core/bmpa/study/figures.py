@@ -25,7 +25,9 @@ from bmpa.files import replacing
 from bmpa.palette import LANE_COLOURS, LANE_MARKERS
 from bmpa.study import chart_data
 from bmpa.study.chart_data import HeatMap, RatePlot, RateSeries, SeriesKind, SeriesStyle
+from bmpa.study.heat_maps import heat_maps
 from bmpa.study.measures import Measure
+from bmpa.study.rate_plots import cost_plot, curve_plot
 from bmpa.study.study_results import StudyResults
 
 VIEWS = ("curves", "time", "memory", "heat")
@@ -111,7 +113,7 @@ def view_figure(
     if view == "curves":
         return curves_figure(results, x_name, measure)
     cost = "seconds" if view == "time" else "memory_bytes"
-    plots = {data: chart_data.cost_plot(results, data, cost, measure) for data in results.data}
+    plots = {data: cost_plot(results, data, cost, measure) for data in results.data}
     return _rate_figure(plots)
 
 
@@ -121,10 +123,9 @@ def curves_figure(
     measure: Measure | None = None,
     one_curve_each: bool = False,
 ) -> Figure:
-    """Return the figure of chart_data.curve_plot, with a panel for each data set."""
+    """Return the figure of curve_plot, with a panel for each data set."""
     plots = {
-        data: chart_data.curve_plot(results, data, x_name, measure, one_curve_each)
-        for data in results.data
+        data: curve_plot(results, data, x_name, measure, one_curve_each) for data in results.data
     }
     return _rate_figure(plots)
 
@@ -213,11 +214,7 @@ def _draw_series(axes: Axes, series: RateSeries, band_opacity: float) -> Line2D:
 
 def _heat_figure(results: StudyResults, measure: Measure | None) -> Figure | None:
     measure = measure or results.measure
-    maps = [
-        (data, heat)
-        for data in results.data
-        for heat in chart_data.heat_maps(results, data, measure)
-    ]
+    maps = [(data, heat) for data in results.data for heat in heat_maps(results, data, measure)]
     if not maps:
         return None
     figure, panels = new_figure(len(maps))

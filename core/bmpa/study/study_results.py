@@ -18,7 +18,7 @@ from bmpa.study.measures import (
     recall_of,
 )
 from bmpa.study.setting import CONDITIONS, Setting
-from bmpa.study.trials import Outcome, RunMetrics, Trial
+from bmpa.study.trials import Outcome, RunMetrics, TooLargeToRun, Trial
 from bmpa.types import Value
 
 if TYPE_CHECKING:
@@ -57,19 +57,22 @@ class StudyResults:
         self.learners = list(dict.fromkeys(setting.learner for setting in self.settings))
         self.planned = len(trials)
         self.finished = sum(len(setting.runs) for setting in self.settings)
-        self.failures = [text for setting in self.settings for text in setting.failures.values()]
+        reasons = [text for setting in self.settings for text in setting.failures.values()]
+        self.ended = self.finished + len(reasons)
+        # Being too large to start in a memory is a result of the study, and no failure of it.
+        self.too_large = [text for text in reasons if isinstance(text, TooLargeToRun)]
+        self.failures = [text for text in reasons if not isinstance(text, TooLargeToRun)]
         for data in self.data:
             _choose_shown_params(self.select(data))
 
     @property
-    def has_ended_runs(self) -> bool:
-        """Whether any run has finished or failed."""
-        return bool(self.finished or self.failures)
-
-    @property
     def is_complete(self) -> bool:
-        """Whether every run has finished or failed."""
-        return self.finished + len(self.failures) == self.planned and not self.awaits_order
+        """Whether every run has ended."""
+        return self.ended == self.planned and not self.awaits_order
+
+    def leading(self, data: str) -> "StudyResults":
+        """Return the results that the answer leads with: in file order, if this data's matters."""
+        return self.in_order if self.in_order and data in self.in_order.data else self
 
     @property
     def keeps_file_order(self) -> bool:
@@ -130,7 +133,10 @@ class StudyResults:
         return notes
 
     def to_frame(self) -> "pandas.DataFrame":
-        """Return a DataFrame with a row for each scored run, and the columns of the CSV."""
+        """Return a DataFrame with a row for each scored run, and the columns of the CSV.
+
+        If order matters, these are the shuffles, and `in_order.to_frame()` has the other runs.
+        """
         import pandas
 
         header, rows = self.run_table()

@@ -102,6 +102,8 @@ class StudyPlanner:
         notes = []
         if self._study.tune and self._scored and self._scored.tuning is None:
             notes.append(NOTHING_TO_TUNE)
+        if (results := self.results()) and results.too_large:
+            notes.append(too_large_text(results))
         if self._store and self._store.warning:
             notes.append(self._store.warning)
         return notes
@@ -224,10 +226,15 @@ def run_study(
     return results
 
 
-def failures_text(failures: Sequence[str], planned: int) -> str:
+def failures_text(failures: Sequence[str], planned: int, verb: str = "failed") -> str:
     """Return a line that says how many runs failed, and the most common reason."""
     reasons = [reason for reason, _ in Counter(failures).most_common()]
-    text = f"{len(failures):,} of {planned:,} runs failed: {reasons[0]}"
+    text = f"{len(failures):,} of {planned:,} runs {verb}: {reasons[0]}"
     if len(reasons) > 1:
         text += f" (and {counted(len(reasons) - 1, 'other reason')})"
     return text
+
+
+def too_large_text(results: StudyResults) -> str:
+    """Return a line on the runs that were too large to start in their memory."""
+    return failures_text(results.too_large, results.planned, "could not start")

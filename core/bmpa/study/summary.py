@@ -112,7 +112,10 @@ def rank_table(results: StudyResults, measure: Measure | None = None) -> Summary
         }
     means = {}  # of each learner that has ended in every case
     for label, settings in contenders.items():
-        cells = [_case_cell(entrants[label], measure) for entrants in cases.values()]
+        cells = [
+            _case_cell(_in_leading_order(results, entrants[label]), measure)
+            for entrants in cases.values()
+        ]
         is_apart = any(results.is_on_another_scale(setting, measure) for setting in settings)
         if all(cell.text for cell in cells) and not is_apart:
             means[label] = cells
@@ -135,10 +138,7 @@ def rank_table(results: StudyResults, measure: Measure | None = None) -> Summary
     )
     if any(math.inf in row for row in losses):
         caption += " A learner that failed or is over the memory ranks last there."
-    headings = [
-        case.data if case.memory is None else f"{case.data}, {MEMORY.text(case.memory)}"
-        for case in cases
-    ]
+    headings = [_case_heading(results, case) for case in cases]
     caption = " ".join([caption, *_notes(results, measure)])
     return SummaryTable(["learner", "mean rank", *headings], rows, [], caption, 1)
 
@@ -153,6 +153,17 @@ def check_reference(reference: str, learners: Sequence[str]) -> None:
 def difference_text(gap: Estimate, measure: Measure = MISTAKE_RATE) -> str:
     """Return a difference with its sign and its 95 % margin. That of two rates is in points."""
     return measure.text_with_spread(gap.mean, gap.margin, sign="+")
+
+
+def _in_leading_order(results: StudyResults, settings: Sequence[Setting]) -> list[Setting]:
+    """Return the settings, each replaced by its like in file order if its data's order matters."""
+    in_order = {each.key: each for each in results.in_order.settings} if results.in_order else {}
+    return [in_order.get(setting.key, setting) for setting in settings]
+
+
+def _case_heading(results: StudyResults, case: StudyCase) -> str:
+    heading = case.data if results.leading(case.data) is results else f"{case.data} in file order"
+    return heading if case.memory is None else f"{heading}, {MEMORY.text(case.memory)}"
 
 
 def _case_cell(settings: Sequence[Setting], measure: Measure) -> TableCell:

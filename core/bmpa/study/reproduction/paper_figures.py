@@ -12,6 +12,7 @@ from bmpa.learners.registry import spec_of
 from bmpa.study import chart_data
 from bmpa.study.bound import Bounds
 from bmpa.study.figures import GREY, TEXT_COLOUR, add_legend, line_options, new_figure, set_ticks
+from bmpa.study.rate_plots import cost_plot
 from bmpa.study.reproduction.protocol import BOUND_BUDGET, RULES
 from bmpa.study.study_results import StudyResults
 from bmpa.study.trials import curve_steps
@@ -77,7 +78,7 @@ def time_figure(results: StudyResults) -> Figure:
     figure, panels = new_figure(len(results.data))
     legend = {}
     for axes, data in zip(panels, results.data, strict=True):
-        plot = chart_data.cost_plot(results, data, "seconds")
+        plot = cost_plot(results, data, "seconds")
         for series in plot.series:
             if series.kind is chart_data.SeriesKind.SCATTER:
                 options = line_options(series.style)

@@ -212,13 +212,9 @@ class Reproduction:
                 if row.table == table and row.data == data.title and not skipped:
                     study = protocols.thesis_study(data, [row], self.protocol.thesis_shuffles)
                     trials += self._planner.trials(study.experiments())
-                    row_keys[index] = trials[-1].setting_key
+                    row_keys[index] = trials[-1].setting_key()
         results = self._run_trials(f"table {table}", trials)
-        by_key = {
-            trial.setting_key: setting
-            for setting in results.settings
-            for trial in setting.trials.values()
-        }
+        by_key = {setting.key: setting for setting in results.settings}
         settings = {index: by_key[key] for index, key in row_keys.items()}
         return thesis_section(table, settings, self.protocol)
 

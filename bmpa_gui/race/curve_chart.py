@@ -212,7 +212,7 @@ class CurveChart(TimeChart, PlotChart):
         start, _ = self.steps_shown
         is_too_early = 0 < start >= frame.step
         self.message = NOT_REACHED if is_too_early else self.explain_emptiness(frame)
-        layout = (frame.generation, self.steps_shown, self.y_range, self.note)
+        layout = (self.state.document.lane_titles, self.steps_shown, self.y_range, self.note)
         if layout != self._laid_out_for:
             self._laid_out_for = layout
             self.lay_out()

@@ -38,7 +38,11 @@ def test_every_learner_says_something_in_every_view(app, race, data):
             assert not state.problem
             assert model_image.image is not None or len(model_image.ids) or model_image.guesses
             assert lane.membership.image.any() if lane.stores else lane.weights.any()
-            assert race.chart("error").series[index].curve.values[-1] == lane.trace.total_error[120]
+            errors = race.chart("error")
+            title = app.window.state.document.lane_titles[index]
+            drawn = [series.curve.values[-1] for series in errors.series if series.title == title]
+            assert drawn == [lane.trace.total_error[120]] or (not drawn and title in errors.note)
+            assert drawn or lane.trace.total_error[120] > 0
             assert lane.confusion.sum() - lane.confusion.trace() == lane.trace.mistakes[120]
             assert lane.memory_bytes > 0
 

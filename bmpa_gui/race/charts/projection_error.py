@@ -212,12 +212,20 @@ def _caption(frame: Frame, state: AppState) -> tuple[str, str]:
 
 
 def _scales(frame: Frame) -> dict[int, Hashable]:
-    """Return the scale of each lane that can have a projection error, by the lane's index."""
-    scales = {}
-    for index, (lane, state) in enumerate(zip(frame.experiment.lanes, frame.lanes, strict=True)):
-        if state.frame and state.frame.budget is not None and not state.frame.is_black_box:
-            scales[index] = error_scale(lane.learner, state.frame.params)
-    return scales
+    """Return the scale of each lane that has a projection error, by the lane's index.
+
+    An error of 0 fits any scale. Only while no lane has more do all those with a budget count.
+    """
+    lanes = {
+        index: state.frame
+        for index, state in enumerate(frame.lanes)
+        if state.frame and state.frame.budget is not None and not state.frame.is_black_box
+    }
+    erring = {index: lane for index, lane in lanes.items() if lane.trace.total_error[lane.step]}
+    return {
+        index: error_scale(frame.experiment.lanes[index].learner, lane.params)
+        for index, lane in (erring or lanes).items()
+    }
 
 
 def _shown_scale(scales: dict[int, Hashable], state: AppState) -> Hashable:

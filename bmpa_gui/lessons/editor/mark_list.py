@@ -44,6 +44,7 @@ class MarkRow(QWidget):
         self.when.setCurrentIndex(self.when.findData(mark.when))
         for box in (self.lane, self.when):
             box.setSizeAdjustPolicy(box.SizeAdjustPolicy.AdjustToContents)
+            box.setMinimumContentsLength(0)  # It then never shrinks below its longest choice.
             box.activated.connect(self.edited)
         self.remove = Button("Remove this mark", self.remove_requested.emit, "close", "tight")
         top = row(label(_subject(mark)), None, self.lane, self.remove)

@@ -85,11 +85,13 @@ def _is_position(column: Column, labels: Floats | None) -> bool:
     starts_far_back = low >= 10_000 and high < 1.35 * low  # as dates and serial codes do
     if starts_far_back and (is_in_order or low > _UNIX_TIME_IN_1990):
         return True
+    if len(rows) < 2 * FEW_VALUES and (values % 1).any():
+        return False  # in a few rows, only plain counting is telling
     # Once sorted, a shuffled counter steps by 1 and hardly ever by 0. A measurement does both.
     gaps = np.diff(np.sort(values))
     if len(rows) >= FEW_VALUES and (gaps == 1).sum() >= min(30, len(gaps)) + 20 * (gaps == 0).sum():
         return True
-    if len(rows) < 2 * FEW_VALUES:  # in a few rows, only plain counting is telling
+    if len(rows) < 2 * FEW_VALUES:
         return not restarts.any() and bool(np.mean(steps == 1) >= _MOST)
     usual = np.median(steps)
     is_even = np.mean(np.abs(steps - usual) < usual / 4) >= _MOST

@@ -64,6 +64,7 @@ def test_a_learner_that_cannot_start_in_one_memory_is_no_error(capsys):
     output = capsys.readouterr()
     assert "2 of 8 runs could not start: fogd does not fit in 1 kB" in output.err
     assert "Only Oldest fits in the memory at 1 kB." in output.out
+    assert "failed" not in output.out
     assert main([*flags.split(), "--memory", "1kB"]) == 1
     assert "no learner fits in the memory" in capsys.readouterr().err
 

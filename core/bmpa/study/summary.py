@@ -14,6 +14,7 @@ from bmpa.study.estimates import Estimate
 from bmpa.study.measures import GENERAL_SCORES, HOLDOUT_ERROR, MISTAKE_RATE, Measure
 from bmpa.study.setting import Setting, difference, param_symbol
 from bmpa.study.study_results import StudyResults
+from bmpa.study.trials import TooLargeToRun
 from bmpa.units import byte_size, duration
 
 REFERENCE = "reference"  # stands in the difference column of the row that others are compared with
@@ -253,7 +254,8 @@ def _param_cell(name: str, setting: Setting) -> TableCell:
 
 
 def _runs_cell(setting: Setting) -> TableCell:
-    failed = f" ({len(setting.failures)} failed)" if setting.failures else ""
+    count = sum(not isinstance(reason, TooLargeToRun) for reason in setting.failures.values())
+    failed = f" ({count} failed)" if count else ""
     return TableCell(f"{len(setting.runs)}{failed}", len(setting.runs))
 
 

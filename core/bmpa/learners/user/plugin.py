@@ -120,8 +120,7 @@ def call_isolated(
     external = [spec for spec in specs if spec.is_external]
     if not external:
         return work(progress or _ignore_progress)
-    with RuleProcess() as process:
-        load_learners(process, external, progress)
+    with start_process(external, progress) as process:
         return process.call(partial(_call_with_progress, work), progress)
 
 

@@ -133,7 +133,7 @@ def idle(milliseconds: int) -> None:
 
 
 class FrameLog:
-    """A FrameLog notes, for each frame, the time and the GUI thread's CPU time."""
+    """The time and the GUI thread's CPU time of each frame."""
 
     def __init__(self, window: MainWindow) -> None:
         self._playback = window.state.playback

@@ -1,4 +1,4 @@
-"""This script measures the rounds of "You choose" over many seeds, with a careful player.
+"""Measure the rounds of "You choose" over many seeds, with a careful player.
 
 That player removes the example that leaves the fewest mistakes on the examples seen so far, and of
 several such the one with the least projection error. docs/results.md has the figures.

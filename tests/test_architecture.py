@@ -1,4 +1,4 @@
-"""These tests hold the source to the rules in docs/architecture.md."""
+"""The rules of docs/architecture.md, checked on the source."""
 
 import ast
 import re
@@ -168,6 +168,17 @@ def test_every_module_class_and_public_function_has_a_docstring():
             if not ast.get_docstring(node):
                 missing.append(f"{file}: {getattr(node, 'name', 'the module')}")
     assert missing == []
+
+
+def test_no_docstring_opens_with_this_module_or_its_own_name():
+    found = []
+    for file, node in nodes(""):
+        if isinstance(node, ast.Module | ast.ClassDef):
+            name = getattr(node, "name", "module").lstrip("_")
+            opening = rf"This |These |(An? |The )?_?{name} (is|are|holds|has|shows)\b"
+            if re.match(opening, ast.get_docstring(node) or ""):
+                found.append((file, name))
+    assert found == []
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Save a run's tables and models, and copy its set-up as a command or as Python."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QGuiApplication
@@ -13,6 +14,7 @@ from bmpa_gui.export.destination import choose_export_path, save_in_background
 from bmpa_gui.state.lane_titles import lane_titles
 from bmpa_gui.state.task import wait_for
 from bmpa_gui.widgets.basic import ask
+from bmpa_gui.widgets.modal_task import run_modally
 from bmpa_gui.widgets.page_window import PageWindow
 
 # Each function imports what only it needs, so that the window opens sooner.
@@ -107,9 +109,9 @@ def copy_as_command(window: PageWindow, frame: Frame) -> None:
         if path is None:
             return
         fingerprint = frame.stream.dataset.fingerprint
-        experiment_file.save_document(
-            experiment_file.Document(frame.experiment, frame.step, fingerprint), path
-        )
+        content = experiment_file.Document(frame.experiment, frame.step, fingerprint)
+        write = partial(experiment_file.save_document, content, path)
+        run_modally(window, "Saving the experiment", write)
     command = recipes.as_command(frame.experiment, path, program=recipes.installed_program())
     QGuiApplication.clipboard().setText(command.text)
     window.state.messages.show_status(f"Copied {command.description}.")

@@ -1,4 +1,4 @@
-"""This module writes a stream with two rare classes, as a machine's faults are."""
+"""A stream with two rare classes, as a machine's faults are."""
 
 import numpy as np
 

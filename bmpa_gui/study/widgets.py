@@ -1,4 +1,4 @@
-"""The small widgets from which the Study page is built."""
+"""The small widgets of the Study page."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas
 import pytest
 
-from bmpa import BmpaError, Event, Experiment, Lane, Study, run_study
+from bmpa import BmpaError, Event, Experiment, Lane, Study, run_study, save_experiment
 from bmpa.cli import recipes
 from bmpa.cli.main import main
 from bmpa.formats.session_file import SavedStudy
@@ -67,6 +67,19 @@ def test_a_learner_that_cannot_start_in_one_memory_is_no_error(capsys):
     assert "failed" not in output.out
     assert main([*flags.split(), "--memory", "1kB"]) == 1
     assert "no learner fits in the memory" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("saved", ["study.json", "experiment.json"])
+def test_out_never_overwrites_a_saved_test_file_that_a_flag_replaced(saved, capsys):
+    rows = "".join(f"{i % 7},{i % 2}\n" for i in range(30))
+    for name in ("train.csv", "test.csv", "other.csv"):
+        Path(name).write_text(rows, encoding="utf-8")
+    experiment = Experiment("train.csv", test="test.csv")
+    save_experiment(experiment, "experiment.json")
+    save_study(SavedStudy((experiment,)), "study.json")
+    assert main(["study", saved, "--test", "other.csv", "--out", "test.csv"]) == 1
+    assert "test.csv" in capsys.readouterr().err
+    assert Path("test.csv").read_text(encoding="utf-8") == rows
 
 
 def test_a_comma_inside_brackets_belongs_to_its_value():

@@ -17,14 +17,14 @@ from bmpa.files import check_writable, refuse_to_overwrite
 from bmpa.formats import experiment_file
 from bmpa.formats.plugin_lanes import with_loaded_names
 from bmpa.formats.session_file import SavedStudy
-from bmpa.run.experiment import Experiment, input_files
+from bmpa.run.experiment import input_files
 from bmpa.study import study_tables
 from bmpa.study.answer import study_answer
 from bmpa.study.grid import Study
 from bmpa.study.measures import DIAGNOSTICS
 from bmpa.study.run_store import RunStore
 from bmpa.study.setting import varied_params
-from bmpa.study.study_file import open_study
+from bmpa.study.study_file import StudyDocument, open_study
 from bmpa.study.study_results import StudyResults
 from bmpa.study.study_stages import StudyPlanner, StudyStage, failures_text
 from bmpa.study.summary import FIRST_ROW, check_reference, rank_table, summary_table
@@ -71,9 +71,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     """Run the study, write the files that were asked for, and print its answer and its tables."""
-    study = _study_from(args)
+    study, named_files = _study_from(args)
     executor = executor_for(args)
-    _check_outputs(args, study)
+    _check_outputs(args, study, named_files)
     store = RunStore(args.store, args.fresh)
     with progress_bar("loading") as progress:
         planner = StudyPlanner(study, store, progress)
@@ -116,23 +116,30 @@ def _print_results(results: StudyResults, reference: str) -> None:
     print("\n\n".join(parts))
 
 
-def _study_from(args: argparse.Namespace) -> Study:
-    """Return the study that the flags describe. They override what a saved study says."""
-    saved = _saved_study(args)
-    tune = saved.tune if saved and args.tune is None else args.tune
-    saved = saved or SavedStudy(tuple(_base_experiment(name, args) for name in args.data))
+def _study_from(args: argparse.Namespace) -> tuple[Study, list[str]]:
+    """Return the study that the flags describe, and the files that its saved documents name.
+
+    The flags override what is saved, so the study itself may not use all those files.
+    """
+    document = _study_document(args)
+    if document:
+        saved, named_files = _with_flags(document, args), document.files
+    else:
+        saved, named_files = _study_of_each_data(args)
+    tune = saved.tune if document and args.tune is None else args.tune
     ranges = saved.ranges_in_use
     given = _ranges_from(args)
     if "budget" in given or "memory" in given:  # Each takes the place of the other.
         ranges.pop("budget", None)
         ranges.pop("memory", None)
-    return Study(
+    study = Study(
         saved.bases,
         ranges | given,
         repeats=saved.repeats if args.repeats is None else args.repeats,
         tune=tune,
         measure=saved.measure if args.measure is None else args.measure,
     )
+    return study, named_files
 
 
 def _ranges_from(args: argparse.Namespace) -> dict[str, str]:
@@ -147,8 +154,8 @@ def _ranges_from(args: argparse.Namespace) -> dict[str, str]:
     return ranges
 
 
-def _saved_study(args: argparse.Namespace) -> SavedStudy | None:
-    """Return the saved study that DATA names, with the flags applied to its data sets."""
+def _study_document(args: argparse.Namespace) -> StudyDocument | None:
+    """Return the saved study that DATA names, if it names one."""
     files = [name for name in args.data if name not in CATALOGUE]
     if not any(
         experiment_file.stored_format(name) == experiment_file.STUDY_FORMAT for name in files
@@ -156,7 +163,11 @@ def _saved_study(args: argparse.Namespace) -> SavedStudy | None:
         return None
     if len(args.data) > 1:
         raise BmpaError("a saved study names its own data, so it must be the only DATA")
-    document = open_study(args.data[0])
+    return open_study(args.data[0])
+
+
+def _with_flags(document: StudyDocument, args: argparse.Namespace) -> SavedStudy:
+    """Return a saved study with the flags applied to its data sets."""
     load_plugins(args.plugin)
     # --learner replaces the saved lanes, whose plugins are then not needed.
     plugins = {} if args.learner else document.plugins
@@ -172,10 +183,16 @@ def _saved_study(args: argparse.Namespace) -> SavedStudy | None:
     return replace(document.study, bases=tuple(bases))
 
 
-def _base_experiment(name: str, args: argparse.Namespace) -> Experiment:
-    """Return the experiment that the flags describe for one of the data sets."""
-    flags = _flags_for(name, args.data, args)
-    return apply_setup_flags(document_for(flags).experiment, flags)
+def _study_of_each_data(args: argparse.Namespace) -> tuple[SavedStudy, list[str]]:
+    """Return a study with an experiment for each DATA, and the files that those name."""
+    bases = []
+    named_files = []
+    for name in args.data:
+        flags = _flags_for(name, args.data, args)
+        document = document_for(flags)
+        bases.append(apply_setup_flags(document.experiment, flags))
+        named_files += document.files
+    return SavedStudy(tuple(bases)), named_files
 
 
 def _flags_for(name: str, all_names: list[str], args: argparse.Namespace) -> argparse.Namespace:
@@ -198,9 +215,9 @@ def _flags_for(name: str, all_names: list[str], args: argparse.Namespace) -> arg
     return flags
 
 
-def _check_outputs(args: argparse.Namespace, study: Study) -> None:
+def _check_outputs(args: argparse.Namespace, study: Study, named_files: list[str]) -> None:
     """Refuse an output that cannot be written now, and not when the work is done."""
-    inputs = [*args.data, *(args.plugin or ())]
+    inputs = [*args.data, *named_files, *(args.plugin or ())]
     inputs += [file for base in study.bases for file in input_files(base)]
     if args.chart and not args.figures:
         raise BmpaError("--chart says what --figures draws, so it needs --figures")

@@ -1,4 +1,4 @@
-"""The key under which a finished run is stored: a hash of all that decides the run."""
+"""The key of a finished run in the store: a hash of all that decides the run."""
 
 import functools
 import hashlib

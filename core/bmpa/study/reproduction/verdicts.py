@@ -1,4 +1,4 @@
-"""The rule for whether a published claim holds, and the parts of the report."""
+"""The verdicts on published claims, and the parts of the report."""
 
 import math
 from collections import Counter

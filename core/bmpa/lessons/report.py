@@ -1,31 +1,59 @@
-"""A student's report on a lesson, as one HTML file that needs nothing else."""
+"""A student's report on a lesson: one HTML file, with the answers in it as JSON too.
 
-from base64 import b64encode
+The exported web page fills the same template, in `reportHtml` of player.js.
+"""
+
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import msgspec
 
 from bmpa.files import replacing
 from bmpa.lessons.answers import PageAnswer
+from bmpa.lessons.html_templates import data_url, embedded_json, fill_template, web_asset
 from bmpa.lessons.lesson import Lesson, Page
-from bmpa.lessons.markup import markup_to_html
+from bmpa.lessons.markup import markup_to_html, plain_text
 from bmpa.types import StrPath
 
-# With this policy a browser runs no script, and loads nothing from outside the file.
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-_STYLE = """
-body { font: 16px/1.5 system-ui, sans-serif; color: #1b2230; background: #ffffff;
-       max-width: 56em; margin: 2em auto; padding: 0 1em; overflow-wrap: break-word; }
-h1 { margin-bottom: 0; }
-h2 { font-size: 1.2em; }
-section { border-top: 1px solid #ccd2db; margin-top: 2em; break-inside: avoid; }
-figure { margin: 1em 0; }
-figure img { max-width: 100%; border: 1px solid #e5e8ed; }
-figcaption, .remark { color: #5a6474; }
-figcaption { font-size: 0.85em; }
-.answer { background: #e6edfd; border-radius: 5px; padding: 0.5em 0.8em; white-space: pre-wrap; }
-"""
+REPORT_FORMAT = "bmpa-report"
+REPORT_VERSION = 1
+RECORD_ID = "bmpa-report"  # of the script element that holds the JSON
+
+
+class GoalTry(msgspec.Struct, frozen=True):
+    """One try at a page's goal, such as "B = 20" with "7.1 %"."""
+
+    setting: str
+    result: str
+    reached: bool
+    budget: int | None = None
+
+
+class PageRecord(msgspec.Struct, frozen=True):
+    """One page in a report's JSON. Texts are plain, and choices count from 1."""
+
+    title: str
+    text: str
+    choices: list[str]
+    right: int | None  # None until the student has seen the outcome
+    prediction: int | None
+    question: str  # empty until then too, unless an answer is written
+    written: str
+    goal: str
+    tries: list[GoalTry]
+
+
+class ReportRecord(msgspec.Struct, frozen=True):
+    """A report's JSON."""
+
+    format: str
+    version: int
+    lesson: str
+    student: str
+    date: str
+    pages: list[PageRecord]
 
 
 class FormulaPicture(NamedTuple):
@@ -36,6 +64,9 @@ class FormulaPicture(NamedTuple):
     depth: float  # how far it reaches below the baseline
 
 
+Formulas = Mapping[str, FormulaPicture]  # by their LaTeX
+
+
 @dataclass(frozen=True)
 class ReportPage:
     """What a report adds to one page of the lesson."""
@@ -43,6 +74,9 @@ class ReportPage:
     answer: PageAnswer
     png: bytes  # the window's picture at the end of the page
     setup: Sequence[str]  # lines of plain text that say what was run
+    is_revealed: bool = True  # whether the student has seen the page's outcome, if it has one
+    goal: str = ""  # in plain words
+    tries: Sequence[GoalTry] = ()
 
 
 @dataclass(frozen=True)
@@ -53,75 +87,85 @@ class LessonReport:
     student: str
     date: str
     pages: Sequence[ReportPage]
-    formulas: Mapping[str, FormulaPicture]  # by their LaTeX
+    formulas: Formulas
 
 
 def save_report(report: LessonReport, path: StrPath) -> None:
-    """Write a report, whole or not at all."""
+    """Write a report, whole or not at all. It gives away no outcome that was not yet seen."""
+    lesson = report.lesson
+    records, sections = [], []
+    for number, (page, done) in enumerate(zip(lesson.pages, report.pages, strict=True), 1):
+        is_seen = done.is_revealed or not page.has_outcome
+        record = _page_record(page, done, is_seen)
+        words = page_html(page, report.formulas)
+        choices = dict(enumerate(words["choices_html"], 1))
+        records.append(record)
+        sections.append(
+            {
+                **msgspec.to_builtins(record),
+                **words,
+                "number": number,
+                "is_seen": is_seen,
+                "has_choices": bool(choices),
+                "prediction_html": choices.get(record.prediction or 0, ""),
+                "right_html": choices.get(record.right or 0, ""),
+                "picture": data_url("image/png", done.png),
+                "alt": f"The window on page {number}",
+                "caption": "\n".join(done.setup),
+            }
+        )
+    whole = ReportRecord(
+        REPORT_FORMAT, REPORT_VERSION, lesson.title, report.student, report.date, records
+    )
+    has_seen_all = all(section["is_seen"] for section in sections)
+    values = {
+        **msgspec.to_builtins(whole),
+        "record": embedded_json(whole),
+        "pages": sections,
+        "recap_html": list_html(lesson.recap, report.formulas) if has_seen_all else "",
+    }
     with replacing(path) as draft:
-        draft.write_text(_ReportWriter(report).html(), encoding="utf-8", errors="replace")
+        html = fill_template(web_asset("report.html"), values)
+        draft.write_text(html, encoding="utf-8", errors="replace")
 
 
-class _ReportWriter:
-    """The maker of the HTML. All text passes through `escape` or `_markup`."""
+def page_html(page: Page, formulas: Formulas) -> dict[str, Any]:
+    """Return a page's markup as HTML, under the names that the templates use."""
+    return {
+        "text_html": _as_html(page.text, formulas),
+        "choices_html": [_as_html(choice, formulas) for choice in page.choices],
+        "explanation_html": _as_html(page.explanation, formulas),
+        "question_html": _as_html(page.question, formulas),
+    }
 
-    def __init__(self, report: LessonReport) -> None:
-        self._report = report
 
-    def html(self) -> str:
-        report, lesson = self._report, self._report.lesson
-        lines = [
-            "<!DOCTYPE html>",
-            '<html><head><meta charset="utf-8">',
-            f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            f"<title>{escape(lesson.title)}: {escape(report.student)}</title>",
-            f"<style>{_STYLE}</style></head><body>",
-            f"<h1>{escape(lesson.title)}</h1>",
-            f"<p><b>{escape(report.student)}</b>",
-            f'<span class="remark">· {escape(report.date)} · BMPA Studio</span></p>',
-        ]
-        for number, (page, done) in enumerate(zip(lesson.pages, report.pages, strict=True), 1):
-            lines += self._section(number, page, done)
-        if lesson.recap:
-            points = [f"<li>{self._markup(point)}</li>" for point in lesson.recap]
-            lines += ["<section><h2>Recap</h2><ul>", *points, "</ul></section>"]
-        return "\n".join([*lines, "</body></html>\n"])
+def list_html(points: Sequence[str], formulas: Formulas) -> str:
+    """Return pieces of markup as the items of an HTML list."""
+    return "".join(f"<li>{_as_html(point, formulas)}</li>" for point in points)
 
-    def _section(self, number: int, page: Page, done: ReportPage) -> list[str]:
-        lines = [
-            f"<section><h2>{number}. {escape(page.title)}</h2>",
-            f"<p>{self._markup(page.text)}</p>",
-        ]
-        if page.answer is not None:
-            predicted = done.answer.prediction
-            prediction = self._markup(predicted) if predicted in page.choices else "<i>none</i>"
-            outcome = self._markup(page.choices[page.answer])
-            lines.append(f'<p class="answer"><b>My prediction:</b> {prediction}</p>')
-            lines.append(f"<p><b>What happens:</b> {outcome}</p>")
-        source = _data_url("image/png", done.png)
-        caption = "<br>".join(map(escape, done.setup))
-        lines.append(f'<figure><img src="{source}" alt="The window on page {number}">')
-        lines.append(f"<figcaption>{caption}</figcaption></figure>")
-        if page.explanation:
-            lines.append(f"<p>{self._markup(page.explanation)}</p>")
-        if page.question:
-            written = escape(done.answer.written.strip()) or "<i>none</i>"
-            lines.append(f"<p><b>Question:</b> {self._markup(page.question)}</p>")
-            lines.append(f'<p class="answer"><b>My answer:</b> {written}</p>')
-        return [*lines, "</section>"]
 
-    def _markup(self, markup: str) -> str:
-        return markup_to_html(markup, self._formula)
+def _page_record(page: Page, done: ReportPage, is_seen: bool) -> PageRecord:
+    predicted, written = done.answer.prediction, done.answer.written.strip()
+    return PageRecord(
+        title=page.title,
+        text=plain_text(page.text),
+        choices=[plain_text(choice) for choice in page.choices],
+        right=page.answer + 1 if is_seen and page.answer is not None else None,
+        prediction=page.choices.index(predicted) + 1 if predicted in page.choices else None,
+        question=plain_text(page.question) if is_seen or written else "",
+        written=written,
+        goal=done.goal,
+        tries=list(done.tries),
+    )
 
-    def _formula(self, latex: str) -> str | None:
-        picture = self._report.formulas.get(latex)
+
+def _as_html(markup: str, formulas: Formulas) -> str:
+    def formula_html(latex: str) -> str | None:
+        picture = formulas.get(latex)
         if picture is None:
             return None
-        source = _data_url("image/svg+xml", picture.svg.encode())
+        source = data_url("image/svg+xml", picture.svg.encode())
         style = f"height: {picture.height:.3f}em; vertical-align: {-picture.depth:.3f}em"
         return f'<img src="{source}" alt="{escape(latex)}" style="{style}">'
 
-
-def _data_url(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{b64encode(content).decode()}"
+    return markup_to_html(markup, formula_html)

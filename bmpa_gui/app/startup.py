@@ -63,8 +63,7 @@ def _files_named_in(content: StartupContent, allow_shares: bool) -> list[str]:
     """Return the files that will be read. A lesson or a study that is wrong is refused here."""
     if content.lesson:
         lesson = read_lesson(find_lesson(content.lesson), chart_names())
-        experiments = [page.experiment for page in lesson.pages]
-        experiments += [base for page in lesson.pages if page.study for base in page.study.bases]
+        experiments = [experiment for page in lesson.pages for experiment in page.experiments]
         return [content.lesson, *(file for each in experiments for file in input_files(each))]
     if content.other_file and stored_format(content.other_file) == experiment_file.STUDY_FORMAT:
         return open_study(content.other_file, allow_shares).files

@@ -101,6 +101,7 @@ class ViewCommands(QObject):
 
     def _set_presenting(self, presenting: bool) -> None:
         self._presenting = presenting
+        self._lessons.set_presenting(presenting)
         self._controls_shown = not presenting
         self._window.menuBar().setVisible(not presenting)
         self._show_or_hide_sidebar()

@@ -14,6 +14,7 @@ from bmpa.formats.session_file import SavedStudy, Session
 from bmpa_gui.documents.opening import DocumentCommands
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.lessons.lesson_loading import LoadedLesson, load_lesson
+from bmpa_gui.lessons.own_lessons import found_files
 from bmpa_gui.state.task import Task
 from bmpa_gui.study.commands import STUDY
 from bmpa_gui.widgets.page_window import PageWindow
@@ -66,9 +67,8 @@ class SessionState(QObject):
         def on_opened() -> None:
             is_whole = self._restore_around_experiment(session)
             if session.lesson and os.path.exists(session.lesson) and not session.has_unsaved_work:
-                task = Task(
-                    partial(load_lesson, session.lesson, self._window.autosave.folder), self
-                )
+                folder, found = self._window.autosave.folder, found_files(self._window.settings)
+                task = Task(partial(load_lesson, session.lesson, folder, found=found), self)
                 task.done.connect(partial(self._resume_lesson, session))
                 task.done.connect(lambda _: then(is_whole))
                 self._state.tasks.start("Opening the lesson", task)

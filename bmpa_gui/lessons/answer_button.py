@@ -51,7 +51,6 @@ class AnswerButton(QAbstractButton):
         if right:
             name += ", the right answer"
         self.setAccessibleName(name)
-        self.setEnabled(right is None)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -63,7 +62,7 @@ class AnswerButton(QAbstractButton):
             fill, edge, text, mark = colours.alarm, colours.error, colours.error, "✗"
         elif self.right is False:
             fill, text = colours.tint, colours.muted
-        elif self.picked or self.hasFocus() or self.underMouse():
+        elif self.picked or self.hasFocus() or (self.underMouse() and self.isEnabled()):
             edge = colours.accent
         bold = self.picked or bool(self.right)
         box, key = QRectF(self.rect()).adjusted(1, 1, -1, -1), theme.px(_KEY_WIDTH)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bmpa.lessons.answers import Answers, PageAnswer, PageKey, matched_to, page_keys
+from bmpa.lessons.answers import Answers, PageAnswer, PageKey, matched_to, merged_answers, page_keys
 from bmpa.lessons.answers_file import AnswersWriter, FoundAnswers
 from bmpa.lessons.lesson import Lesson
 from bmpa_gui.state.autosave import Autosave, AutosavedFile
@@ -21,7 +21,11 @@ class _KeptAnswers:
 
 
 class AnswerSheet:
-    """A PageAnswer for each page of a lesson. Every change goes to the autosave."""
+    """A PageAnswer for each page of a lesson. Every change goes to the autosave.
+
+    Presenter mode starts each lesson blank, so that a class does not see a rehearsal. What is done
+    there still joins the kept answers, as if in another window, so that nobody's work is lost.
+    """
 
     def __init__(self, autosave: Autosave) -> None:
         self._autosave = autosave
@@ -30,6 +34,7 @@ class AnswerSheet:
         self._answers: Answers = {}
         self._kept: _KeptAnswers | None = None  # None during a preview
         self._kept_by_path: dict[Path, _KeptAnswers] = {}
+        self._presented: Answers | None = None  # since presenter mode began, while it lasts
 
     @property
     def files(self) -> list[AutosavedFile]:
@@ -39,6 +44,8 @@ class AnswerSheet:
     def open(self, lesson: Lesson, found: FoundAnswers | None) -> None:
         """Take up a lesson's earlier answers. With None, start blank and save nothing."""
         self._lesson = lesson
+        if self._presented is not None:
+            self._presented = {}
         self._keys = page_keys(lesson)
         self._answers = {}
         self._kept = None
@@ -55,16 +62,27 @@ class AnswerSheet:
         if found.earlier_title:
             self._save()
 
+    def set_presenting(self, presenting: bool) -> None:
+        """Show blank answers, or the kept ones again."""
+        self._presented = {} if presenting else None
+
     def of_page(self, index: int) -> PageAnswer:
         """Return what the student did on a page."""
-        return self._answers.get(self._keys[index], PageAnswer())
+        shown = self._answers if self._presented is None else self._presented
+        return shown.get(self._keys[index], PageAnswer())
 
     def change(self, index: int, **changes: Any) -> None:
         """Set fields of a page's answer."""
-        changed = replace(self.of_page(index), **changes)
-        if changed != self.of_page(index):
-            self._answers[self._keys[index]] = changed
-            self._save()
+        key, old = self._keys[index], self.of_page(index)
+        new = replace(old, **changes)
+        if new == old:
+            return
+        if self._presented is None:
+            self._answers[key] = new
+        else:
+            self._presented[key] = new
+            self._answers.update(merged_answers({key: old}, {key: new}, self._answers))
+        self._save()
 
     def clear(self) -> None:
         """Forget the answers to all pages of this lesson."""

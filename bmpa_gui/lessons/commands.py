@@ -7,16 +7,23 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from bmpa.lessons.claims import ClaimResult, check_claims
+from bmpa.lessons.data_files import file_name
 from bmpa.lessons.finding import shipped_lessons
 from bmpa.lessons.lesson import Lesson
+from bmpa.types import Progress
 from bmpa_gui.lessons.answer_keys import AnswerKeys
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.lessons.editor.commands import EditorCommands
 from bmpa_gui.lessons.file_names import LESSON_FILTER
 from bmpa_gui.lessons.lesson_chooser import LessonChooser, ListedLesson, list_lessons
-from bmpa_gui.lessons.lesson_loading import load_lesson
+from bmpa_gui.lessons.lesson_loading import LoadedLesson, MissingDataError, load_lesson
 from bmpa_gui.lessons.mark_overlay import MarkOverlay
-from bmpa_gui.lessons.own_lessons import own_lessons, remember_lesson
+from bmpa_gui.lessons.own_lessons import (
+    found_files,
+    own_lessons,
+    remember_found_file,
+    remember_lesson,
+)
 from bmpa_gui.lessons.report_maker import ReportMaker
 from bmpa_gui.lessons.strip import LessonStrip
 from bmpa_gui.lessons.window_setup import StudyTab
@@ -68,9 +75,22 @@ class LessonCommands(QObject):
         """Load a lesson in the background and start it. If it is broken, nothing changes."""
         self._cancel_opening()
         self._window.settings.setValue(_OFFERED_SETTING, True)
-        start = partial(self.controller.start, page_index=page_index, at_recap=at_recap)
-        self._opening = Task(partial(load_lesson, name_or_path, self._window.autosave.folder), self)
-        self._opening.done.connect(lambda loaded: start(loaded))
+        folder, found = self._window.autosave.folder, found_files(self._window.settings)
+
+        def load(progress: Progress) -> LoadedLesson | MissingDataError:
+            try:
+                return load_lesson(name_or_path, folder, progress, found)
+            except MissingDataError as error:
+                return error
+
+        def start(loaded: LoadedLesson | MissingDataError) -> None:
+            if isinstance(loaded, MissingDataError):
+                self._ask_where(loaded, partial(self.open, name_or_path, page_index, at_recap))
+            else:
+                self.controller.start(loaded, page_index, at_recap)
+
+        self._opening = Task(load, self)
+        self._opening.done.connect(start)
         self._state.tasks.start("Opening the lesson", self._opening)
 
     def offer_on_first_launch(self) -> None:
@@ -181,6 +201,19 @@ class LessonCommands(QObject):
         if self._opening:
             self._opening.cancel()
             self._opening = None
+
+    def _ask_where(self, missing: MissingDataError, open_again: Callable[[], None]) -> None:
+        """Ask in the banner, since a dialog would hold up a run that nobody attends."""
+        name = file_name(missing.file)
+
+        def find() -> None:
+            path, _ = QFileDialog.getOpenFileName(self._window, f"Where is {name}?")
+            if path:
+                remember_found_file(self._window.settings, missing.file, path)
+                open_again()
+
+        self._state.messages.show_error(str(missing))
+        self._window.banner.show_notice(f"{missing}. Where is it?", "Find it…", find)
 
     def _choose(self) -> None:
         own, folder = own_lessons(self._window.settings), self._window.autosave.folder

@@ -9,11 +9,13 @@ from PySide6.QtCore import QObject, Signal
 
 from bmpa.data.dataset import Dataset
 from bmpa.errors import BmpaError
+from bmpa.lessons.answers import GoalTry, PageAnswer, joined_tries
 from bmpa.lessons.answers_file import FoundAnswers
 from bmpa.lessons.lesson import Lesson, Page
 from bmpa.pictures.frames import Frame
 from bmpa.run.experiment import Experiment
 from bmpa_gui.lessons.answer_sheet import AnswerSheet
+from bmpa_gui.lessons.goals import goal_try
 from bmpa_gui.lessons.lesson_loading import LoadedLesson
 from bmpa_gui.lessons.window_setup import StudyTab, show_view
 from bmpa_gui.widgets.page_window import PageWindow
@@ -66,6 +68,8 @@ class LessonController(QObject):
         self.page_index = 0
         self.phase = Phase.CLOSED
         self.answers = AnswerSheet(window.autosave)
+        self.current_try: GoalTry | None = None  # how the frame on screen does on the page's goal
+        self._is_changed = False  # whether the page's `then` has been applied
         self._view_before = self._state.view.options
         self._speed_before = self._state.playback.speed
         self._state.document.opened.connect(self._on_experiment_opened)
@@ -105,9 +109,24 @@ class LessonController(QObject):
         return self.lesson.pages[self.page_index]
 
     @property
+    def shown_page(self) -> Page:
+        """The page, with the set-up that it has reached."""
+        return self.page.at_end if self._is_changed else self.page
+
+    @property
+    def answer(self) -> PageAnswer:
+        """What the student has done on the page."""
+        return self.answers.of_page(self.page_index)
+
+    @property
+    def may_predict(self) -> bool:
+        """Whether a choice can still be picked."""
+        return self.has_hidden_outcome and not self.answer.is_locked and not self.is_running
+
+    @property
     def page_experiment(self) -> Experiment:
         """The page's experiment as the window opens it, with its defaults spelled out."""
-        return self.page.experiment.with_defaults_of(self._dataset())
+        return self.shown_page.experiment.with_defaults_of(self._dataset())
 
     @property
     def is_on_screen(self) -> bool:
@@ -140,7 +159,8 @@ class LessonController(QObject):
         self._loaded = loaded
         last = len(loaded.lesson.pages) - 1
         self.answers.open(loaded.lesson, loaded.answers)
-        self._set_up_page(last if at_recap else min(page_index, last), at_recap, at_recap)
+        index = last if at_recap else min(page_index, last)
+        self.show_as_left(index, at_recap or self._was_left_changed(index), at_recap)
         if loaded.answers:  # Setting the page up would have hidden a message.
             self._report_on(loaded.answers)
         self.started.emit()
@@ -151,10 +171,9 @@ class LessonController(QObject):
         self._end()
 
     def reset_page(self) -> None:
-        """Set the page up afresh, and forget its prediction and changes. A written answer stays."""
+        """Set the page up afresh, and forget the changes to it. All answers and tries stay."""
         if self.lesson is not None and not self.at_recap and self.go_to_page(self.page_index):
-            self.answers.change(self.page_index, prediction="", experiment=None, step=0)
-            self.changed.emit()
+            self._forget_changes()
 
     def clear_answers(self) -> None:
         """Forget all that the student did in this lesson, and return to its first page."""
@@ -162,9 +181,19 @@ class LessonController(QObject):
             self.answers.clear()
             self.changed.emit()
 
+    def set_presenting(self, presenting: bool) -> None:
+        """Put the user's own answers out of sight while a class is watching, or bring them back."""
+        self.note_changes()
+        self.answers.set_presenting(presenting)
+        if self.lesson is None:
+            return
+        if not presenting and self.answer.experiment and self._are_changes_kept():
+            self._bring_changes_back()
+        self.changed.emit()
+
     def predict(self, choice: int) -> None:
-        """Note the chosen answer, unless the outcome is already known."""
-        if self.has_hidden_outcome and choice < len(self.page.choices):
+        """Note the chosen answer, unless the page's run has ever started."""
+        if self.may_predict and choice < len(self.page.choices):
             self.answers.change(self.page_index, prediction=self.page.choices[choice])
             self.changed.emit()
 
@@ -173,10 +202,16 @@ class LessonController(QObject):
         self.answers.change(self.page_index, written=text)
 
     def note_changes(self) -> None:
-        """Keep the student's changes to the page's experiment, if there are any, for the report."""
-        if self.lesson is not None and self._is_experiment_edited():
-            experiment, step = self._state.document.experiment, self._state.playback.step
-            self.answers.change(self.page_index, experiment=experiment, step=step)
+        """Keep the page's experiment as the student has it, for the report and for coming back."""
+        if self.lesson is None or not self._are_changes_kept():
+            return
+        if not self._is_experiment_edited():
+            self._forget_changes()
+            return
+        experiment, playback = self._state.document.experiment, self._state.playback
+        # Until its frame comes, the step on screen may be another page's.
+        if playback.current_frame or experiment != self.answer.experiment:
+            self.answers.change(self.page_index, experiment=experiment, step=playback.step)
 
     def go_forward(self) -> None:
         """Reveal the page's outcome, or else turn to the next page."""
@@ -186,23 +221,34 @@ class LessonController(QObject):
         elif self.has_hidden_outcome:
             self._reveal_outcome()
         elif self.page_index + 1 < len(self.lesson.pages):
-            self.go_to_page(self.page_index + 1)
+            self.turn_to(self.page_index + 1)
         else:
             self.go_to_recap()
 
     def go_back(self) -> None:
         """Return to the start of this page, or from there to the end of the previous one."""
         if self.at_recap:
-            self.go_to_page(self.page_index, revealed=True)
+            self.turn_to(self.page_index, revealed=True)
         elif self.revealed or self.is_running:
-            self.go_to_page(self.page_index)
+            self.turn_to(self.page_index, revealed=False)
         elif self.page_index > 0:
-            self.go_to_page(self.page_index - 1, revealed=True)
-        elif self.go_to_page(0):
+            self.turn_to(self.page_index - 1, revealed=True)
+        elif self.turn_to(0, revealed=False):
             self.backed_out.emit(self.lesson)
 
+    def turn_to(self, index: int, revealed: bool | None = None) -> bool:
+        """Go to a page as the student left it. Return False if a drawing is to be kept instead.
+
+        By default its outcome is shown only if the student went on to change it.
+        """
+        if not self._may_discard():
+            return False
+        self.note_changes()
+        self.show_as_left(index, self._was_left_changed(index) if revealed is None else revealed)
+        return True
+
     def go_to_page(self, index: int, revealed: bool = False) -> bool:
-        """Go to a page. Return False if the user wants to keep an unsaved drawing instead."""
+        """Go to a page's own set-up. Return False if a drawing is to be kept instead."""
         if not self._may_discard():
             return False
         self.note_changes()
@@ -214,23 +260,51 @@ class LessonController(QObject):
         assert self.lesson is not None
         last = len(self.lesson.pages) - 1
         is_at_the_end = self.page_index == last and not self.has_hidden_outcome
-        if is_at_the_end or self.go_to_page(last, revealed=True):
+        if is_at_the_end or self.turn_to(last, revealed=True):
             self._show_recap()
             self.changed.emit()
 
-    def show_as_left(self, index: int, revealed: bool = True, at_recap: bool = False) -> None:
+    def show_as_left(self, index: int, revealed: bool, at_recap: bool = False) -> None:
         """Set a page up with the changes that the student last made to it. This asks nothing."""
         self._set_up_page(index, revealed, at_recap)
-        answer = self.answers.of_page(index)
-        if answer.experiment:
+        if self.answer.experiment and self._are_changes_kept():
+            self._bring_changes_back()
+
+    def _bring_changes_back(self) -> None:
+        answer = self.answer
+        if answer.experiment != self._state.document.experiment:
             self._state.document.edit("changes to the lesson's page", **vars(answer.experiment))
             self._state.playback.seek(answer.step)
+            self._state.messages.show_status("This page is as you left it. Reset undoes that.")
+
+    def _was_left_changed(self, index: int) -> bool:
+        answer = self.answers.of_page(index)
+        return answer.is_revealed and answer.experiment is not None
+
+    def _are_changes_kept(self) -> bool:
+        """Return whether changes count now. An outcome is always that of the page's own set-up."""
+        page = self.page
+        return not (self.has_hidden_outcome and (page.runs or page.then or page.choices))
 
     def _enter(self, phase: Phase) -> None:
         allowed = {self.phase, Phase.SETTING_UP, Phase.CLOSED, *_TRANSITIONS[self.phase]}
         assert phase in allowed, f"from {self.phase} to {phase}"
         self.phase = phase
         self._state.playback.set_break(self.page.stop if self.has_hidden_outcome else 0)
+        if phase is Phase.EXPLAINED:
+            self.answers.change(self.page_index, is_locked=True, is_revealed=True)
+
+    def _lock_prediction(self) -> None:
+        if not self.answer.is_locked:
+            self.answers.change(self.page_index, is_locked=True)
+            self.changed.emit()
+
+    def _apply_change(self) -> None:
+        """Make the page's `then` as an edit, so that the curves from before stay to compare."""
+        if self.page.then and not self._is_changed and not self._is_experiment_edited():
+            self._is_changed = True
+            self._state.document.edit("the lesson's change", **vars(self.page_experiment))
+            show_view(self._window, self._study_tab, self.shown_page, in_lesson=True)
 
     def _report_on(self, found: FoundAnswers) -> None:
         if found.problem:
@@ -263,13 +337,16 @@ class LessonController(QObject):
             if self.go_to_page(self.page_index, revealed=True):
                 self._state.sandbox.animate(as_left, self.page.sandbox.end)
             return
-        if self.is_running or not (self.page.runs or self.page.study):
-            if self.go_to_page(self.page_index, revealed=True) and self.page.runs:
+        if self.is_running or not (self.page.runs or self.page.study or self.page.then):
+            if self._are_changes_kept():
+                self.turn_to(self.page_index, revealed=True)
+            elif self.go_to_page(self.page_index, revealed=True):
                 self._forget_changes()
             return
         if self.page.study:
             if self.go_to_page(self.page_index):
                 self._study_tab.run()
+                self._lock_prediction()
                 self.changed.emit()
             return
         playback = self._state.playback
@@ -277,19 +354,32 @@ class LessonController(QObject):
         needs_setting_up = self._is_experiment_edited() or is_past_the_stop
         if needs_setting_up and not self.go_to_page(self.page_index):
             return
-        playback.play(self.page.stop)
+        self._apply_change()
+        if self.page.runs:
+            playback.play(self.page.stop)
+        else:
+            playback.seek(self.page.stop)
+            self._explain()
+
+    def _explain(self) -> None:
+        self._apply_change()
+        self._enter(Phase.EXPLAINED)
+        self._forget_changes()
+        self.changed.emit()
 
     def _is_experiment_edited(self) -> bool:
         return self._state.document.experiment != self.page_experiment
 
     def _dataset(self) -> Dataset:
         assert self._loaded is not None
-        return self._loaded.datasets[self.page.experiment.dataset_key()]
+        return self._loaded.datasets[self.shown_page.experiment.dataset_key()]
 
     def _set_up_page(self, index: int, revealed: bool = False, at_recap: bool = False) -> None:
         """Put the window in the page's state, whatever the user has done meanwhile."""
         self.page_index = index
-        state, page = self._state, self.page
+        self._is_changed = revealed
+        self.current_try = None
+        state, page = self._state, self.shown_page
         self._enter(Phase.SETTING_UP)
         state.playback.pause()
         try:
@@ -330,20 +420,37 @@ class LessonController(QObject):
             self._enter(Phase.TEXT)
         elif self.phase is Phase.TEXT and playback.playing and is_before_stop:
             self._enter(Phase.RUNNING)
+            self._lock_prediction()
+            self._apply_change()
         if self.phase not in (Phase.CLOSED, Phase.SETTING_UP):
             self.changed.emit()
 
     def _on_frame(self, frame: Frame) -> None:
-        """Reveal the outcome once the page's own experiment has run to the page's stop."""
-        if not (self.has_hidden_outcome and self.page.runs):
+        playback = self._state.playback
+        if self.phase in (Phase.CLOSED, Phase.SETTING_UP) or playback.current_frame is None:
             return
-        if not frame.settled or self._state.playback.current_frame is None:
-            return
-        has_arrived = frame.step == min(self.page.stop, len(frame.stream))
-        was_cut_short = frame.stopped and any(lane.problem for lane in frame.lanes)
-        if (has_arrived or was_cut_short) and not self._is_experiment_edited():
-            self._enter(Phase.EXPLAINED)
-            self._forget_changes()
+        if self.has_hidden_outcome and frame.step > self.page.start:
+            self._lock_prediction()
+        if self.page.goal:
+            self._measure_goal(frame)
+        if frame.settled and self.has_hidden_outcome and self.page.runs:
+            # The outcome is revealed once the page's own experiment has run to the page's stop.
+            has_arrived = frame.step == min(self.page.stop, len(frame.stream))
+            was_cut_short = frame.stopped and any(lane.problem for lane in frame.lanes)
+            if (has_arrived or was_cut_short) and not self._is_experiment_edited():
+                self._explain()
+        elif frame.settled and not playback.playing and not self._state.document.dragging:
+            self.note_changes()
+
+    def _measure_goal(self, frame: Frame) -> None:
+        """Follow how the frame does, and note a try once the student has let go of a slider."""
+        if not frame.settled and frame.step >= min(self.page.stop, len(frame.stream)):
+            return  # The lanes are catching up with a change.
+        before = (self.current_try, self.answer.tries)
+        self.current_try = now = goal_try(self.shown_page, frame)
+        if now and now.setting and not self._state.document.dragging:
+            self.answers.change(self.page_index, tries=joined_tries(self.answer.tries, [now]))
+        if (now, self.answer.tries) != before:
             self.changed.emit()
 
     def _on_study_complete(self) -> None:

@@ -1,10 +1,11 @@
-"""The lessons that the user has lately saved or opened, as listed in the settings."""
+"""The lessons that the user has lately saved or opened, and where their data was found."""
 
 from PySide6.QtCore import QSettings
 
 from bmpa.lessons.lesson import Lesson
 
 _SETTING = "own_lessons"
+_FOUND_SETTING = "found_lesson_files"
 _MOST_LISTED = 12
 
 
@@ -29,3 +30,14 @@ def remember_lesson(settings: QSettings, lesson: Lesson) -> None:
         settings.setValue("path", known)
         settings.setValue("title", title)
     settings.endArray()
+
+
+def found_files(settings: QSettings) -> dict[str, str]:
+    """Return where the user has found lessons' data files, by the paths that the lessons give."""
+    found = settings.value(_FOUND_SETTING)
+    return found if isinstance(found, dict) else {}
+
+
+def remember_found_file(settings: QSettings, missing: str, found: str) -> None:
+    """Remember where the user has found a lesson's data file."""
+    settings.setValue(_FOUND_SETTING, found_files(settings) | {missing: found})

@@ -19,6 +19,7 @@ from bmpa_gui.charts.chart_page import ChartPage
 from bmpa_gui.export.picture_footer import SEPARATOR, setup_line, step_line
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.lessons.file_names import suggested_path
+from bmpa_gui.lessons.goals import goal_words
 from bmpa_gui.lessons.rich_text import FORMULA_SIZE
 from bmpa_gui.state.lane_titles import lane_title
 from bmpa_gui.state.task import Task
@@ -85,7 +86,8 @@ class ReportMaker(QObject):
 
     def _show_next_page(self) -> None:
         self._checks_at_rest = 0
-        self._controller.show_as_left(len(self._pages))
+        index = len(self._pages)
+        self._controller.show_as_left(index, self._controller.answers.of_page(index).is_revealed)
         self._timer.start()
 
     def _check(self) -> None:
@@ -134,7 +136,8 @@ class ReportMaker(QObject):
         else:
             setup = self._run_lines(frame)
         picture = self._window.pages[self._window.page].grab().toImage()
-        return ReportPage(answer, _as_png(picture), setup)
+        goal = goal_words(controller.shown_page)
+        return ReportPage(answer, _as_png(picture), setup, answer.is_revealed, goal, answer.tries)
 
     def _run_lines(self, frame: Frame) -> list[str]:
         lines = [

@@ -7,10 +7,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPlainTextEdit, QPushButton, QScrollArea, QWidget
 
+from bmpa.lessons.answers import GoalTry
 from bmpa.lessons.lesson import MOST_CHOICES, Lesson, Page
 from bmpa.lessons.markup import as_markup, plain_text
 from bmpa_gui.lessons.answer_button import AnswerButton
 from bmpa_gui.lessons.controller import LessonController
+from bmpa_gui.lessons.goals import goal_status, goal_words
 from bmpa_gui.lessons.rich_text import RichLabel
 from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.basic import Button, Caption, Pane, column, label, literal, row, tip
@@ -28,6 +30,7 @@ _ABOVE = 5
 _BELOW = 7
 _GAP = 20
 _SPACING = 3
+_LONGEST_TRIES = [GoalTry("", "00.00 %", reached, 1000) for reached in (False, True)]
 
 
 class LessonStrip(Pane):
@@ -45,6 +48,7 @@ class LessonStrip(Pane):
         self._sidebar = sidebar
         self._fitted_lesson: Lesson | None = None
         self.heading = Caption()
+        self.verdict = label(role="title")
         self.words = RichLabel(_TEXT_SIZE)
         self.choices = [AnswerButton(index + 1) for index in range(MOST_CHOICES)]
         for index, choice in enumerate(self.choices):
@@ -74,7 +78,9 @@ class LessonStrip(Pane):
             self.words.show_markup(_recap_points(lesson), controller.svgs, bullets=True)
             self.tally.setText(self._tally_text(lesson))
         else:
-            self.words.show_markup(_paragraphs(page, controller.revealed), controller.svgs)
+            status = goal_status(controller.current_try, controller.answer.tries, page)
+            self.words.show_markup(_paragraphs(page, controller.revealed, status), controller.svgs)
+        self.verdict.setText(self._verdict_text(page))
         self._show_choices(page)
         self._show_writing(page, is_writing)
         self._choice_box.setVisible(bool(page.choices) and not at_recap)
@@ -136,7 +142,7 @@ class LessonStrip(Pane):
         for button, hint in (
             (self.pages, "Go to any page of the lesson"),
             (self.leave, "End the lesson, and bring back all charts and controls (Ctrl+L)"),
-            (self.reset, "Set this page up afresh (Backspace)"),
+            (self.reset, "Set this page up afresh. Your answers stay. (Backspace)"),
             (self.back, "Page Up"),
             (self.forward, "Page Down"),
             (self.report, "One HTML file with your predictions, answers and pictures"),
@@ -156,7 +162,7 @@ class LessonStrip(Pane):
         self._summing_up = QWidget()
         self._summing_up.setLayout(column(self.tally, self.report, None, spacing=_SPACING))
         buttons = (self.pages, self.leave, self.reset, self.back, self.forward)
-        top = row(self.heading, *buttons, spacing=4)
+        top = row(self.heading, self.verdict, *buttons, spacing=4)
         beside = (self._choice_box, self.writing, self._summing_up)
         body = row(self._scroller, *beside, None, spacing=_GAP)
         body.setStretch(0, 1000)
@@ -168,8 +174,6 @@ class LessonStrip(Pane):
         if controller.at_recap:
             self.heading.set("Recap", about)
             return
-        if controller.page.view.controls and self._sidebar.isHidden() and not controller.page.study:
-            about = "S shows the controls"
         place = f"{controller.page_index + 1} of {len(lesson.pages)}"
         self.heading.set(controller.page.title, f"{place} · {about}")
 
@@ -181,6 +185,18 @@ class LessonStrip(Pane):
             if place < len(page.choices):
                 right = (place == page.answer) if controller.revealed else None
                 choice.show_answer(page.choices[place], controller.svgs, place == picked, right)
+                choice.setEnabled(controller.may_predict)
+
+    def _verdict_text(self, page: Page) -> str:
+        controller = self._controller
+        picked = controller.prediction(controller.page_index)
+        if not page.choices or controller.at_recap or not controller.answer.is_locked:
+            return ""
+        if picked is None:
+            return "You made no prediction."
+        if not controller.revealed:
+            return "Your prediction is locked."
+        return f"Your prediction was {'right' if picked == page.answer else 'wrong'}."
 
     def _show_writing(self, page: Page, is_shown: bool) -> None:
         written = self._controller.answers.of_page(self._controller.page_index).written
@@ -194,7 +210,8 @@ class LessonStrip(Pane):
     def _tally_text(self, lesson: Lesson) -> str:
         controller = self._controller
         pages = list(enumerate(lesson.pages))
-        made = [index for index, _ in pages if controller.prediction(index) is not None]
+        seen = [index for index, _ in pages if controller.answers.of_page(index).is_revealed]
+        made = [index for index in seen if controller.prediction(index) is not None]
         right = sum(controller.prediction(index) == lesson.pages[index].answer for index in made)
         lines = [f"Predictions right: {right} of {len(made)}"] if made else []
         if asked := [index for index, page in pages if page.question]:
@@ -208,7 +225,7 @@ class LessonStrip(Pane):
         menu.clear()
         for index, page in enumerate(controller.lesson.pages):
             action = menu.addAction(literal(f"{index + 1}. {page.title}"))
-            action.triggered.connect(lambda _=False, index=index: controller.go_to_page(index))
+            action.triggered.connect(lambda _=False, index=index: controller.turn_to(index))
         menu.addAction("Recap").triggered.connect(lambda: controller.go_to_recap())
         current = menu.actions()[-1 if controller.at_recap else controller.page_index]
         current.setCheckable(True)
@@ -222,7 +239,8 @@ class LessonStrip(Pane):
             if page.question and revealed:
                 beside.append(self.writing)
                 heights.append(round((_WRITING_LINES + 0.8) * painting.line_height(1.0)))
-            text = self.words.laid_out(_paragraphs(page, revealed), svgs)
+            status = goal_status(_LONGEST_TRIES[0], _LONGEST_TRIES, page)
+            text = self.words.laid_out(_paragraphs(page, revealed, status), svgs)
             heights.append(
                 text.size(self._text_width(beside, bool(page.view.controls))).height() + 2
             )
@@ -248,9 +266,12 @@ class LessonStrip(Pane):
             self._controller.write_answer(self.writing.toPlainText())
 
 
-def _paragraphs(page: Page, revealed: bool) -> list[str]:
+def _paragraphs(page: Page, revealed: bool, status: str) -> list[str]:
     """Return a page's words. Its question comes last, once there is no outcome left to reveal."""
     paragraphs = [page.explanation if revealed and page.explanation else page.text]
+    if page.goal:
+        words = as_markup(goal_words(page.at_end if revealed else page))
+        paragraphs.append(f"**Goal:** {words} **{status}**" if status else f"**Goal:** {words}")
     if page.question and (revealed or not page.has_outcome):
         paragraphs.append(f"**Write:** {page.question}")
     return paragraphs

@@ -37,7 +37,9 @@ def show_view(window: PageWindow, study_tab: StudyTab, page: Page, in_lesson: bo
     state.selection.set_focus(page.focus)
     state.playback.set_speed(page.speed)
     controls = page.view.controls if in_lesson else frozenset(ALL_CONTROLS)
-    state.view.set_options(replace(page.view, controls=controls, in_lesson=in_lesson))
+    line = (page.view.metric, page.goal.target) if page.goal and in_lesson else None
+    view = replace(page.view, controls=controls, in_lesson=in_lesson, goal_line=line)
+    state.view.set_options(view)
     if page.sandbox:
         state.sandbox.set(page.sandbox.start)
     window.show_page(page.tab)
@@ -58,6 +60,7 @@ def capture_page(window: PageWindow, study_tab: StudyTab) -> Page:
         controls=options.controls.intersection(CONTROLS) if options.in_lesson else frozenset(),
         maximised=options.maximised if is_stage_enlarged else None,
         in_lesson=False,
+        goal_line=None,
     )
     return Page(
         title="",

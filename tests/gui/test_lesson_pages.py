@@ -94,7 +94,7 @@ def test_the_list_goes_to_any_page_and_page_up_to_the_lesson_before(app, student
     assert not student.strip.back.isEnabled()
     student.choose(student.strip.pages.menu(), "3. ")
     assert (student.controller.page_index, app.step) == (2, 2)
-    student.press("1")
+    student.press("1", "PgDown", "PgDown")
     student.choose(student.strip.pages.menu(), "Recap")
     assert student.strip.tally.text() == "Predictions right: 1 of 1"
     student.press("PgDown")

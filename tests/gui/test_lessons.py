@@ -88,20 +88,18 @@ def test_no_answer_is_given_for_another_experiment(app):
     assert controller.revealed and app.experiment.budget == 20
 
 
-def test_back_and_reset_undo_any_meddling(app):
-    _, strip = begin(app)
-    states = [state(app)]
-    for _ in range(4):
-        press(app, "PgDown")
-        states.append(state(app))
-    assert [s[2] for s in states] == [10, 400, 400, 400, 0]
-    for expected in [*reversed(states[:-1]), states[0]]:
+def test_reset_undoes_any_meddling(app):
+    controller, strip = begin(app)
+    for index, step in enumerate([10, 400, 0]):
+        controller.turn_to(index)
+        app.settle()
+        fresh = state(app)
         app.add_lane(Lane("bmpa-s"), 0)
         app.remove_lane(1)
-        press(app, "G", "O", "5", "Right", "+", "Ctrl+1", "PgUp")
-        assert state(app) == expected
-    press(app, "1", "B", "End", "Z", "Backspace")
-    assert state(app) == states[0] and not strip.choices[0].picked
+        app.edit(gamma=3.0)
+        press(app, "Right", "+", "Ctrl+1")
+        click(app, strip.reset)
+        assert state(app) == fresh and app.step == step
 
 
 def test_a_second_click_skips_a_slow_run_and_the_recap_follows(app):

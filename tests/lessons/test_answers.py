@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from bmpa.errors import BmpaError
-from bmpa.lessons.answers import PageAnswer, PageKey, matched_to, page_keys
+from bmpa.lessons.answers import GoalTry, PageAnswer, PageKey, matched_to, merged_answers, page_keys
 from bmpa.lessons.answers_file import AnswersWriter, find_answers, read_answers, save_answers
 from bmpa.lessons.lesson_reader import read_lesson
 from bmpa.lessons.report import FormulaPicture, LessonReport, ReportPage, save_report
@@ -19,11 +19,32 @@ LESSON = FIXTURES / "lesson-v2-marks.json"
 def test_version_1_keeps_its_meaning_and_is_saved_whole(tmp_path):
     _, answers = read_answers(FIXTURES / "answers-v1.json")
     first, second, third = page_keys(read_lesson(LESSON))
-    assert answers[first] == PageAnswer(prediction="It is *not*") and third not in answers
+    assert answers[first] == PageAnswer("It is *not*", is_locked=True, is_revealed=True)
+    assert third not in answers
     assert answers[second].written == "Its neighbours\nare close."
     assert (answers[second].experiment.budget, answers[second].step) == (12, 7)
     save_answers(answers, "A title", tmp_path / "answers.json")
     assert read_answers(tmp_path / "answers.json") == ("A title", answers)
+
+
+def test_version_2_holds_locks_and_tries(tmp_path):
+    _, answers = read_answers(FIXTURES / "answers-v2-tries.json")
+    assert list(answers.values()) == [
+        PageAnswer("More mistakes", is_locked=True, is_revealed=True),
+        PageAnswer(tries=(GoalTry("B = 20", "12.0 %", True, 20),)),
+    ]
+    save_answers(answers, "A title", tmp_path / "answers.json")
+    assert read_answers(tmp_path / "answers.json") == ("A title", answers)
+
+
+def test_a_second_window_cannot_change_a_locked_prediction_but_can_clear_it():
+    key = PageKey("Title", "Text")
+    first, second = (GoalTry(f"B = {budget}", "5 %", True, budget) for budget in (1, 2))
+    stored = {key: PageAnswer("wrong", is_locked=True, tries=(first,))}
+    mine = {key: PageAnswer("right", is_locked=True, tries=(second,))}
+    merged = merged_answers({}, mine, stored)
+    assert merged == {key: PageAnswer("wrong", is_locked=True, tries=(first, second))}
+    assert merged_answers(merged, {key: PageAnswer()}, merged) == {key: PageAnswer()}
 
 
 def test_answers_follow_a_moved_page_and_equal_pages_keep_theirs_apart():

@@ -1,3 +1,4 @@
+import filecmp
 import json
 import random
 from dataclasses import replace
@@ -6,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from bmpa.errors import BmpaError
+from bmpa.lessons.data_files import data_files, with_files_moved
 from bmpa.lessons.finding import shipped_lessons
 from bmpa.lessons.lesson import Mark
 from bmpa.lessons.lesson_reader import read_lesson
@@ -118,6 +120,10 @@ def test_a_lesson_is_saved_whole_in_any_order_of_its_pages(tmp_path, path):
         return [page if page.runs else replace(page, speed=0) for page in pages]
 
     lesson = read_lesson(path)
+    saved = save_lesson(lesson, tmp_path / "saved.json")
+    copies = dict(zip(data_files(*lesson.pages), data_files(*saved.pages), strict=True))
+    assert all(filecmp.cmp(*pair, shallow=False) for pair in copies.items())
+    lesson = with_files_moved(lesson, copies)
     for pages in (lesson.pages, lesson.pages[::-1]):
         save_lesson(replace(lesson, pages=pages), tmp_path / "saved.json")
         saved = read_lesson(tmp_path / "saved.json")

@@ -9,13 +9,15 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QDockWidget, QWidget
 
 from bmpa.errors import BmpaError, error_message
+from bmpa.lessons.data_files import MOST_EMBEDDED_BYTES, data_files, file_name, is_embedded
 from bmpa.lessons.drafts import check_page, first_gap, with_gaps_filled, with_words_of
 from bmpa.lessons.finding import shipped_lessons
-from bmpa.lessons.lesson import Lesson, Mark, Page
+from bmpa.lessons.lesson import Lesson, Mark, Page, PageChange
 from bmpa.lessons.lesson_merging import save_edited
 from bmpa.lessons.lesson_reader import why_unseen
 from bmpa.run.experiment import Experiment
 from bmpa.run.fields import LARGEST_STEP
+from bmpa.units import byte_size
 from bmpa_gui.charts.chart_registry import chart_names
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.lessons.editor.draft_keeper import DraftKeeper
@@ -158,6 +160,8 @@ class EditorCommands(QObject):
         self.saved.emit(saved.lesson)
         merged = ", with the changes that were made to the file" if saved.was_merged else ""
         self._state.messages.show_status(f"Saved {path}{merged}.")
+        if remark := _describe_data(saved.lesson):
+            self._window.banner.show_notice(f"Saved {path.name}. {remark}")
         return True
 
     # The pane
@@ -175,7 +179,8 @@ class EditorCommands(QObject):
         pane.add.clicked.connect(lambda: self.add_view())
         pane.form.show_view.clicked.connect(lambda: self._show_page())
         pane.form.take_view.clicked.connect(lambda: self._replace_view())
-        pane.form.take_result.clicked.connect(lambda: self._take_sandbox_result())
+        pane.form.take_result.clicked.connect(lambda: self._take_result())
+        pane.form.drop_result.clicked.connect(lambda: self._drop_result())
         pane.preview.clicked.connect(lambda: self._preview())
         pane.save.clicked.connect(lambda: self.save())
         pane.save_as.clicked.connect(lambda: self.save(ask_where=True))
@@ -253,17 +258,34 @@ class EditorCommands(QObject):
             return
         self._leave_lesson_at(new)
         page = with_words_of(pane.page, new, may_run=self._window.run_in_view)
-        dropped = len(pane.page.marks) - len(page.marks)
+        old = pane.page
+        has_lost = (old.marks, old.goal, old.then) != (page.marks, page.goal, page.then)
         self._note_shown(page)
         pane.replace_page(page)
-        if dropped:
-            pane.show_problem("The marks of things that this view does not show were removed.")
+        if has_lost:
+            pane.show_problem("The marks, goal or change that do not fit this view were removed.")
 
-    def _take_sandbox_result(self) -> None:
-        pane = self.pane
-        if pane and pane.page and pane.page.sandbox:
-            sandbox = pane.page.sandbox._replace(end=self._state.sandbox.current)
-            pane.replace_page(replace(pane.page, sandbox=sandbox))
+    def _take_result(self) -> None:
+        """Let Reveal change the page to what the window shows."""
+        pane, shown = self.pane, self._capture()
+        if pane is None or pane.page is None or shown is None:
+            return
+        page, frame = pane.page, self._state.playback.frame
+        own = page.experiment.with_defaults_of(frame.stream.dataset) if frame else page.experiment
+        view = replace(shown.view, controls=page.view.controls)
+        if shown.tab != page.tab:
+            pane.show_problem(f"The result must be on the {page.tab} tab, as the page is.")
+        elif page.sandbox and shown.sandbox:
+            pane.replace_page(replace(page, sandbox=page.sandbox._replace(end=shown.sandbox.end)))
+        elif (shown.experiment, view) == (own, page.view):
+            pane.show_problem("The window shows the page as it starts. Change a setting first.")
+        else:
+            pane.replace_page(replace(page, then=PageChange(shown.experiment, view)))
+
+    def _drop_result(self) -> None:
+        if self.pane and (page := self.pane.page):
+            sandbox = page.sandbox._replace(end=page.sandbox.start) if page.sandbox else None
+            self.pane.replace_page(replace(page, then=None, sandbox=sandbox))
 
     def _preview(self) -> None:
         assert self.pane is not None
@@ -314,3 +336,17 @@ class EditorCommands(QObject):
         self._controller.leave()
         self._open(lesson, None, saved=_EMPTY_LESSON)
         self._show_page()
+
+
+def _describe_data(lesson: Lesson) -> str:
+    """Return which data files a saved lesson carries, and which students must be given."""
+    files = data_files(*lesson.pages)
+    sentences = []
+    if embedded := [file_name(file) for file in files if is_embedded(file)]:
+        sentences.append(f"It carries {', '.join(embedded)}, with any columns that you left out.")
+    if linked := [file_name(file) for file in files if not is_embedded(file)]:
+        sentences.append(
+            f"Hand out {', '.join(linked)} beside it: "
+            f"a lesson carries only files that can be read, up to {byte_size(MOST_EMBEDDED_BYTES)}."
+        )
+    return " ".join(sentences)

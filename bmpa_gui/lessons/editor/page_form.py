@@ -15,11 +15,12 @@ from PySide6.QtWidgets import (
 )
 
 from bmpa.lessons.lesson import CONTROLS, MOST_CHOICES, Page
+from bmpa_gui.lessons.editor.goal_fields import GoalFields
 from bmpa_gui.lessons.editor.mark_list import MarkList
 from bmpa_gui.lessons.editor.markup_edit import MarkupEdit
 from bmpa_gui.lessons.editor.run_fields import RunFields
 from bmpa_gui.state.app_state import AppState
-from bmpa_gui.state.lane_titles import lane_titles
+from bmpa_gui.state.lane_titles import changed_settings, lane_titles
 from bmpa_gui.widgets.basic import Part, column, label, row, tip
 
 _CONTROL_TITLES = {"gamma": "γ", "scale": "Scaling", "noise": "Noise"}
@@ -48,6 +49,7 @@ class PageForm(QWidget):
         self.question = MarkupEdit("Question", "A question to answer in writing", 2)
         self.run = RunFields(state.playback)
         self.marks = MarkList(state)
+        self.goal = GoalFields()
         self.controls = {
             name: QCheckBox(_CONTROL_TITLES.get(name, name.capitalize())) for name in CONTROLS
         }
@@ -56,12 +58,15 @@ class PageForm(QWidget):
         self.show_view.setToolTip(tip("Set the window up as this page has it"))
         self.take_view = QPushButton("Replace it by this view")
         self.take_view.setToolTip(tip("Keep the page's words, and give it the window's set-up"))
-        self.take_result = QPushButton("Use this sandbox as the result")
-        self.take_result.setToolTip(tip("Reveal then moves the bumps to where they are now"))
+        self.take_result = QPushButton("Use this view as the result")
+        self.take_result.setToolTip(tip("Reveal then changes the page to what is on screen now"))
+        self.drop_result = QPushButton("Remove")
+        self.drop_result.setToolTip(tip("Let Reveal change nothing"))
+        self.change = label(role="help", wrap=True)
         self._lay_out()
         for field in (self.title, *self.choices):
             field.textEdited.connect(self.edited)
-        for part in (self.text, self.explanation, self.question, self.run, self.marks):
+        for part in (self.text, self.explanation, self.question, self.run, self.marks, self.goal):
             part.edited.connect(self.edited)
         for box in self.controls.values():
             box.clicked.connect(self.edited)
@@ -84,7 +89,11 @@ class PageForm(QWidget):
         for name, box in self.controls.items():
             box.setChecked(name in page.view.controls)
         self.setup.setText(_describe_setup(page))
-        self.take_result.setVisible(page.sandbox is not None)
+        self.goal.show_page(page)
+        self.change.setText(_describe_change(page))
+        self.drop_result.setVisible(page.reveals_a_change)
+        self._change_section.setVisible(page.study is None)
+        self._goal_section.setVisible(page.tab == "Race")
         for part in (self.run, self._controls_section):
             part.setVisible(page.tab in ("Race", "Step"))
 
@@ -104,6 +113,7 @@ class PageForm(QWidget):
             explanation=self.explanation.text(),
             question=self.question.text(),
             marks=self.marks.marks(),
+            goal=self.goal.goal(),
             view=replace(self._page.view, controls=controls),
         )
 
@@ -116,14 +126,19 @@ class PageForm(QWidget):
         markup_help = label("**bold**, *italics*, $k(x, x_i)$ for a formula", "help", wrap=True)
         choices_help = label("Give two to four, and tick the right one.", "help", wrap=True)
         view_buttons = row(self.show_view, self.take_view, None)
+        result_buttons = row(self.take_result, self.drop_result, None)
+        self._change_section = _section("Change on Reveal (optional)", self.change, result_buttons)
+        self._goal_section = _section("Goal (optional)", self.goal)
         sections = (
             _section("Text", self.title, self.text, markup_help),
-            _section("Set-up", self.setup, view_buttons, self.take_result, self.run),
+            _section("Set-up", self.setup, view_buttons, self.run),
             _section("Marks", self.marks),
             _section("Prediction (optional)", choices_help, *choices),
+            self._change_section,
             _section("Explanation", self.explanation),
             _section("Written answer (optional)", self.question),
             self._controls_section,
+            self._goal_section,
         )
         self.setLayout(column(*sections, None, spacing=12, margins=(12, 6, 12, 8)))
 
@@ -139,7 +154,16 @@ def _describe_setup(page: Page) -> str:
         names = ", ".join(Path(base.data.name).name for base in page.study.bases)
         return f"A study on {names}. It runs when the student presses Run."
     if page.sandbox:
-        changes = page.sandbox.end != page.sandbox.start
-        return "The sandbox, which changes with the explanation" if changes else "The sandbox"
+        return "The sandbox"
     lanes = ", ".join(lane_titles(page.experiment))
     return f"The {page.tab} tab, on {Path(page.experiment.data.name).name}: {lanes}"
+
+
+def _describe_change(page: Page) -> str:
+    if not page.reveals_a_change:
+        return "Change a setting in the window, and then press this."
+    old, new = page.experiment, page.at_end.experiment
+    pairs = zip(new.lanes, old.lanes, strict=False)
+    settings = [changed_settings(new, new_lane, old, old_lane) for new_lane, old_lane in pairs]
+    named = "; ".join(dict.fromkeys(filter(None, settings)))
+    return f"The page changes to {named or 'another set-up'}."

@@ -90,7 +90,9 @@ class EditorPane(Pane):
         assert self.page_index is not None
         pages = list(self.lesson.pages)
         pages[self.page_index] = page
+        scrolled_to = self._scroller.verticalScrollBar().value()
         self._set_pages(pages, self.page_index)
+        self._scroller.verticalScrollBar().setValue(scrolled_to)
 
     def show_problem(self, text: str) -> None:
         """Show a message until the next edit."""
@@ -110,6 +112,7 @@ class EditorPane(Pane):
             "text": form.text,
             "choices": form.choices[1],
             "explanation": form.explanation,
+            "goal": form.goal.is_set,
         }
         field = fields[gap.field]
         field.setFocus()

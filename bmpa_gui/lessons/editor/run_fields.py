@@ -12,11 +12,11 @@ from bmpa_gui.state.playback import Playback
 from bmpa_gui.widgets.basic import label
 
 
-class WholeNumberBox(QDoubleSpinBox):
+class NumberBox(QDoubleSpinBox):
     """A spin box that holds more than 32 bits, and leaves the wheel to the form around it."""
 
-    def __init__(self, name: str, least: int, most: float) -> None:
-        super().__init__(decimals=0, minimum=least, maximum=most)
+    def __init__(self, name: str, least: float, most: float, decimals: int = 0) -> None:
+        super().__init__(decimals=decimals, minimum=least, maximum=most)
         self.setKeyboardTracking(False)
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -37,11 +37,11 @@ class RunFields(QWidget):
     def __init__(self, playback: Playback) -> None:
         super().__init__()
         self._playback = playback
-        self.start = WholeNumberBox("The step at which the page starts", 0, LARGEST_STEP)
+        self.start = NumberBox("The step at which the page starts", 0, LARGEST_STEP)
         self.runs = QCheckBox("Runs to step")
-        self.stop = WholeNumberBox("The step at which the run stops", 0, LARGEST_STEP)
+        self.stop = NumberBox("The step at which the run stops", 0, LARGEST_STEP)
         self.stop.setSpecialValueText("the end")
-        self.speed = WholeNumberBox("Examples a second", 1, FASTEST_SPEED)
+        self.speed = NumberBox("Examples a second", 1, FASTEST_SPEED)
         self._speed_title = label("Examples a second")
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)

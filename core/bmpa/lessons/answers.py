@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher, get_close_matches
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from bmpa.lessons.lesson import Lesson
 from bmpa.run.events import StepNumber
 from bmpa.run.experiment import Experiment
@@ -13,6 +15,16 @@ from bmpa.run.experiment import Experiment
 _LEAST_SIMILARITY = 0.8  # of a text and its corrected form, by difflib's ratio
 _COMPARED_LENGTH = 199  # characters; from 200 on, difflib disregards the common ones
 _BLANK_LINE = "\n\n"
+_MOST_TRIES = 200  # on a page
+
+
+class GoalTry(Struct, frozen=True):
+    """A setting with which a student tried to reach a page's goal."""
+
+    setting: str  # what differs from the page's own, such as "B = 20"
+    result: str  # such as "7.1 %"
+    reached: bool
+    budget: int | None = None  # of the goal's lane
 
 
 @dataclass(frozen=True)
@@ -23,6 +35,9 @@ class PageAnswer:
     written: str = ""
     experiment: Experiment | None = None  # the page's experiment, if the student changed it
     step: StepNumber = 0  # where the student left that experiment
+    is_locked: bool = False  # The run has started, so the prediction, or its lack, is final.
+    is_revealed: bool = False  # The student has seen the page's outcome.
+    tries: tuple[GoalTry, ...] = ()
 
 
 class PageKey(NamedTuple):
@@ -73,14 +88,28 @@ def merged_answers(before: Answers, mine: Answers, stored: Answers) -> Answers:
     for key, new in mine.items():
         old = before.get(key, PageAnswer())
         answer = stored.get(key, old)
-        if new.prediction != old.prediction:
+        is_cleared = old.is_locked and not new.is_locked
+        if new.prediction != old.prediction and (is_cleared or not answer.is_locked):
             answer = replace(answer, prediction=new.prediction)
+        if new.is_locked != old.is_locked:
+            answer = replace(answer, is_locked=new.is_locked)
+        if new.is_revealed != old.is_revealed:
+            answer = replace(answer, is_revealed=new.is_revealed)
+        if new.tries != old.tries:
+            others = [each for each in answer.tries if each not in old.tries]
+            answer = replace(answer, tries=joined_tries(others, new.tries))
         if new.written != old.written:
             answer = replace(answer, written=_merged_text(old.written, new.written, answer.written))
         if (new.experiment, new.step) != (old.experiment, old.step):
             answer = replace(answer, experiment=new.experiment, step=new.step)
         merged[key] = answer
     return merged
+
+
+def joined_tries(earlier: Sequence[GoalTry], later: Sequence[GoalTry]) -> tuple[GoalTry, ...]:
+    """Return the tries in order, with each setting once."""
+    by_setting = {each.setting: each for each in (*earlier, *later)}
+    return tuple(by_setting.values())[-_MOST_TRIES:]
 
 
 def _similar_pairs(

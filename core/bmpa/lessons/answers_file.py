@@ -10,13 +10,14 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 from bmpa.errors import BmpaError, error_message, within
 from bmpa.formats.experiment_json import experiment_from_json, experiment_to_json
 from bmpa.json_files import read_json, write_json
 from bmpa.lessons.answers import (
     Answers,
+    GoalTry,
     PageAnswer,
     PageKey,
     matched_to,
@@ -42,6 +43,9 @@ class _StoredAnswer(Struct):
     written: str = ""
     experiment: dict[str, Any] | None = None
     step: StepNumber = 0
+    is_locked: bool = False  # since version 2, as are those below
+    is_revealed: bool = False
+    tries: tuple[GoalTry, ...] = ()
 
 
 class _StoredAnswers(Struct):
@@ -107,7 +111,7 @@ def save_answers(answers: Answers, lesson_title: str, path: Path) -> None:
     """Write the answers, whole or not at all, and only if they can be read again."""
     pages = []
     for key, answer in answers.items():
-        page = key._asdict() | vars(answer)
+        page = key._asdict() | vars(answer) | {"tries": to_builtins(answer.tries)}
         if answer.experiment:
             page["experiment"] = experiment_to_json(answer.experiment, path.parent)
         pages.append(page)
@@ -125,7 +129,11 @@ def _answers_from_json(content: dict[str, Any], folder: Path) -> tuple[str, Answ
         if page.experiment is not None:
             experiment = experiment_from_json(page.experiment, folder, allow_shares=True)
         key = PageKey(page.title, page.asked, page.repeat)
-        answers[key] = PageAnswer(page.prediction, page.written, experiment, page.step)
+        if content["version"] == 1:  # Its reports showed the outcome of every page.
+            page.is_locked = page.is_revealed = bool(page.prediction or page.written or experiment)
+        fields = {name: getattr(page, name) for name in vars(PageAnswer())}
+        fields["experiment"] = experiment
+        answers[key] = PageAnswer(**fields)
     return stored.lesson, answers
 
 

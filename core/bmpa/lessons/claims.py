@@ -49,9 +49,7 @@ def check_claims(
     """
     from bmpa.learners.user.plugin import call_isolated
 
-    experiments = [page.experiment for page in lesson.pages]
-    for page in lesson.pages:
-        experiments += [claim.other for claim in page.claims if claim.other]
+    experiments = [experiment for page in lesson.pages for experiment in page.experiments]
     learners = [lane.learner for experiment in experiments for lane in experiment.lanes]
     return call_isolated(learners, partial(_check_claims, lesson, seed), progress)
 
@@ -66,7 +64,7 @@ def _check_claims(lesson: Lesson, seed: int | None, progress: Progress) -> list[
                 results.append(ClaimResult(number, claim.says, False, "the page does not say this"))
             elif seed is None or claim.any_seed:
                 for comparison in claim.checks:
-                    holds, detail = checker.check(comparison, claim, page)
+                    holds, detail = checker.check(comparison, claim, page.at_end)
                     results.append(ClaimResult(number, claim.says, holds, detail))
     return results
 

@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 
 from bmpa.errors import BmpaError
 from bmpa.lessons.lesson import Lesson, Page
-from bmpa.lessons.lesson_reader import read_lesson, why_unseen
+from bmpa.lessons.lesson_reader import read_lesson, why_no_goal, why_unseen
 from bmpa.lessons.lesson_writer import check_opens, save_lesson
 
-_Field = Literal["title", "text", "choices", "explanation"]
+_Field = Literal["title", "text", "choices", "explanation", "goal"]
 _GAP = "…"  # stands in for missing text, so that an unfinished lesson is still a valid file
 
 
@@ -61,7 +61,7 @@ def with_gaps_filled(lesson: Lesson) -> Lesson:
         page = replace(page, title=page.title.strip() or _GAP, text=page.text.strip() or _GAP)
         if len(page.choices) == 1:
             page = replace(page, choices=(*page.choices, _GAP))
-        if page.choices or _reveals_a_sandbox(page):
+        if page.choices or page.reveals_a_change:
             page = replace(page, explanation=page.explanation.strip() or _GAP)
         pages.append(page)
     return replace(lesson, title=lesson.title.strip() or _GAP, pages=tuple(pages))
@@ -89,7 +89,8 @@ def _with_gaps_reopened(lesson: Lesson) -> Lesson:
 def with_words_of(old: Page, new: Page, may_run: bool) -> Page:
     """Return a page with the set-up of `new`, and with all that was written and chosen for `old`.
 
-    Only the marks of things that the new set-up lacks are left out.
+    Left out are the marks and the goal of things that the new set-up lacks, and the change that
+    Reveal made to the old one, unless it is on the same tab and data.
     """
     lane_count = len(new.experiment.lanes)
     marks = [
@@ -97,8 +98,12 @@ def with_words_of(old: Page, new: Page, may_run: bool) -> Page:
         for mark in old.marks
         if not why_unseen(mark, new.tab, new.view) and (mark.lane or 0) < lane_count
     ]
+    has_goal = old.goal and new.tab == "Race" and old.goal.lane < lane_count
+    has_change = (old.tab, old.experiment.data.name) == (new.tab, new.experiment.data.name)
     page = replace(
         new,
+        goal=old.goal if has_goal else None,
+        then=old.then if has_change else None,
         title=old.title,
         text=old.text,
         choices=old.choices,
@@ -109,15 +114,11 @@ def with_words_of(old: Page, new: Page, may_run: bool) -> Page:
         marks=tuple(marks),
         view=replace(new.view, controls=old.view.controls),
     )
-    if old.sandbox and new.sandbox and _reveals_a_sandbox(old):
+    if old.sandbox and new.sandbox and old.reveals_a_change:
         return replace(page, sandbox=new.sandbox._replace(end=old.sandbox.end))
     if old.runs and may_run:
         return replace(page, start=old.start, stop=old.stop, speed=old.speed)
     return page
-
-
-def _reveals_a_sandbox(page: Page) -> bool:
-    return page.sandbox is not None and page.sandbox.end != page.sandbox.start
 
 
 def _what_page_lacks(page: Page) -> tuple[_Field, str] | None:
@@ -131,6 +132,8 @@ def _what_page_lacks(page: Page) -> tuple[_Field, str] | None:
         return "choices", "one of its choices ticked as the right one"
     if page.choices and not page.explanation.strip():
         return "explanation", "an explanation, because it asks for a prediction"
-    if _reveals_a_sandbox(page) and not page.explanation.strip():
-        return "explanation", "an explanation, because its sandbox changes"
+    if page.reveals_a_change and not page.explanation.strip():
+        return "explanation", "an explanation, because Reveal changes it"
+    if page.goal and (reason := why_no_goal(page, page.goal)):
+        return "goal", f"another goal, or none: {reason}"
     return None

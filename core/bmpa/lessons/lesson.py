@@ -1,7 +1,7 @@
 """The parts of a lesson. docs/lessons.md describes the file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -77,6 +77,26 @@ class Claim:
 
 
 @dataclass(frozen=True)
+class Goal:
+    """A figure for a lane to reach at the page's stop, in the page's metric.
+
+    A rate must be under the target, and a score such as kappa over it.
+    """
+
+    target: float
+    lane: int = 0  # from 0
+    smallest_budget: bool = False  # whether to ask for the smallest budget that does it
+
+
+@dataclass(frozen=True)
+class PageChange:
+    """The set-up to which a page changes when its outcome is revealed, before it plays."""
+
+    experiment: Experiment
+    view: ViewOptions  # Its controls are ignored, since the page's own stay.
+
+
+@dataclass(frozen=True)
 class Page:
     """One page of a lesson: its text, its experiment, and the steps that it plays.
 
@@ -100,6 +120,28 @@ class Page:
     marks: tuple[Mark, ...] = ()
     study: PageStudy | None = None
     sandbox: PageSandbox | None = None
+    goal: Goal | None = None
+    then: PageChange | None = None
+
+    @property
+    def at_end(self) -> "Page":
+        """Return the page with the set-up that goes with its explanation."""
+        if self.then is None:
+            return self
+        view = replace(self.then.view, controls=self.view.controls)
+        return replace(self, experiment=self.then.experiment, view=view, then=None)
+
+    @property
+    def reveals_a_change(self) -> bool:
+        """Return whether the set-up or the sandbox is another beside the explanation."""
+        return bool(self.then or (self.sandbox and self.sandbox.end != self.sandbox.start))
+
+    @property
+    def experiments(self) -> list[Experiment]:
+        """Return all experiments that the page shows or checks."""
+        studied = self.study.bases if self.study else ()
+        claimed = [claim.other for claim in self.claims if claim.other]
+        return [self.experiment, self.at_end.experiment, *studied, *claimed]
 
     @property
     def runs(self) -> bool:

@@ -1,11 +1,13 @@
 """The merging of changes made in the editor with those typed into the lesson's file meanwhile."""
 
+import os
 from collections.abc import Collection, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from bmpa.errors import BmpaError, error_message
+from bmpa.lessons.data_files import data_files, file_name, with_files_moved
 from bmpa.lessons.lesson import Lesson, Page
 from bmpa.lessons.lesson_reader import read_lesson
 from bmpa.lessons.lesson_writer import save_lesson
@@ -31,7 +33,19 @@ def save_edited(
             merged = merged_lesson(before, edited, read_lesson(path, chart_names))
         except BmpaError as error:
             return SavedLesson(edited, conflict=error_message(error))
-    return SavedLesson(save_lesson(merged, path), was_merged=merged != edited)
+    saved = save_lesson(_with_copies_of_lost_files(merged, before), path)
+    return SavedLesson(saved, was_merged=merged != edited)
+
+
+def _with_copies_of_lost_files(lesson: Lesson, before: Lesson | None) -> Lesson:
+    """Let a data file that was deleted since the last save stay embedded."""
+    copies = data_files(*before.pages) if before else []
+    moved = {}
+    for file in data_files(*lesson.pages):
+        namesakes = [copy for copy in copies if file_name(copy) == file_name(file)]
+        if len(namesakes) == 1 and not os.path.exists(file):
+            moved[file] = namesakes[0]
+    return with_files_moved(lesson, moved)
 
 
 def merged_lesson(before: Lesson, edited: Lesson, in_file: Lesson) -> Lesson:

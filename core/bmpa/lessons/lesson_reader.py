@@ -1,4 +1,4 @@
-"""The reader of a lesson's file. It loads no data and runs no code."""
+"""The reader of a lesson's file. It parses no data and runs no code."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -12,6 +12,7 @@ from bmpa.explain.sandbox import Sandbox
 from bmpa.formats.experiment_json import experiment_from_json
 from bmpa.json_files import read_json
 from bmpa.lessons.comparisons import parse_comparison
+from bmpa.lessons.data_files import with_files_found
 from bmpa.lessons.lesson import (
     BUILT_IN_CHARTS,
     LANE_HEADER,
@@ -19,9 +20,11 @@ from bmpa.lessons.lesson import (
     MOST_LANES,
     STEP_STAGES,
     Claim,
+    Goal,
     Lesson,
     Mark,
     Page,
+    PageChange,
     PageStudy,
 )
 from bmpa.lessons.markup import as_markup
@@ -70,7 +73,7 @@ def lesson_from_json(
     if not stored.pages:
         raise BmpaError("pages must hold at least one page")
     if stored.recap:
-        _need_version_2("recap", stored.version)
+        _need_version(2, "recap", stored.version)
         _check_length("recap", stored.recap, _MOST_ITEMS)
     reader = _PageReader(file.parent, stored.version, chart_names, is_draft)
     pages = []
@@ -78,7 +81,11 @@ def lesson_from_json(
         with within(f"page {number}"):
             pages.append(reader.read(page))
     recap = tuple(_printable(point.strip()) for point in stored.recap if point.strip())
-    return Lesson(title, _printable(stored.summary.strip()), tuple(pages), file, recap)
+    lesson = Lesson(title, _printable(stored.summary.strip()), tuple(pages), file, recap)
+    if stored.files:
+        _need_version(3, "files", stored.version)
+        _check_length("files", list(stored.files), _MOST_ITEMS)
+    return with_files_found(lesson, stored.files)
 
 
 class _PageReader:
@@ -105,7 +112,7 @@ class _PageReader:
         text = _required_text(stored.text, "text")
         for name in ("question", "marks", "study"):
             if getattr(stored, name):
-                _need_version_2(name, self._version)
+                _need_version(2, name, self._version)
         _check_length("marks", stored.marks, _MOST_ITEMS)
         _check_length("claims", stored.claims, _MOST_ITEMS)
         if stored.experiment is not UNSET:
@@ -120,9 +127,10 @@ class _PageReader:
             tab, view, focus = view_from_json(self._view_fields, self._chart_names)
             for name in stored.view:
                 if name not in _VERSION_1_VIEW_FIELDS:
-                    _need_version_2(name, self._version)
+                    _need_version(2, name, self._version)
             _check_view(view, focus, experiment)
         start, stop = self._read_steps(stored)
+        then = self._read_change(stored, tab, focus)
         choices, answer = _question(stored, self._is_draft)
         if choices:
             _required_text(stored.explanation, "explanation")
@@ -134,7 +142,7 @@ class _PageReader:
         for number, mark in enumerate(stored.marks, 1):
             with within(f"mark {number}"):
                 marks.append(self._mark(mark, experiment, tab, view))
-        return Page(
+        page = Page(
             title=title,
             text=self._markup(text),
             experiment=experiment,
@@ -152,7 +160,39 @@ class _PageReader:
             marks=tuple(marks),
             study=self._study(stored, tab),
             sandbox=self._read_sandbox(stored, tab),
+            goal=self._goal(stored),
+            then=then,
         )
+        if page.goal and not self._is_draft and (reason := why_no_goal(page, page.goal)):
+            raise BmpaError(reason)
+        return page
+
+    def _goal(self, page: PageSchema) -> Goal | None:
+        if page.goal is UNSET:
+            return None
+        _need_version(3, "goal", self._version)
+        with within("goal"):
+            _check_range("lane", page.goal.lane, 1, MOST_LANES)
+        return Goal(page.goal.target, page.goal.lane - 1, page.goal.smallest_budget)
+
+    def _read_change(self, page: PageSchema, tab: str, focus: int) -> PageChange | None:
+        """Return a page's `then`. Its claims and the next page go on from there."""
+        if page.then is UNSET:
+            return None
+        _need_version(3, "then", self._version)
+        if tab not in ("Race", "Step"):
+            raise BmpaError("then is for the Race and Step tabs; a sandbox has a then of its own")
+        if not page.explanation.strip():
+            raise BmpaError("a page with then needs an explanation")
+        with within("then"):
+            if fixed := page.then.view.keys() & {"tab", "controls", "focus"}:
+                raise BmpaError(f"the view's {min(fixed)} cannot change within a page")
+            self._experiment_fields |= page.then.experiment
+            self._view_fields |= page.then.view
+            self._page_experiment = self._experiment({})
+            _, view, _ = view_from_json(self._view_fields, self._chart_names)
+            _check_view(view, focus, self._page_experiment)
+        return PageChange(self._page_experiment, view)
 
     def _markup(self, text: str) -> str:
         """Return a text as markup. Version 1 has none, so its text must stay as it was typed."""
@@ -204,7 +244,7 @@ class _PageReader:
             if page.sandbox is not UNSET:
                 raise BmpaError('a sandbox needs "tab": "Sandbox" in the view')
             return None
-        _need_version_2("the tab Sandbox", self._version)
+        _need_version(2, "the tab Sandbox", self._version)
         if page.run is not UNSET:
             raise BmpaError("a page on the Sandbox tab can have no run")
         with within("sandbox"):
@@ -284,9 +324,20 @@ def why_unseen(mark: Mark, tab: str, view: ViewOptions) -> str:
     return ""
 
 
-def _need_version_2(name: str, version: int) -> None:
-    if version < 2:
-        raise BmpaError(f'{name} needs "version": 2')
+def why_no_goal(page: Page, goal: Goal) -> str:
+    """Return why a page cannot have a goal, or "" if it can."""
+    if page.tab != "Race":
+        return "a goal can be set only on the Race tab"
+    if page.stop == 0:
+        return "a goal is measured where the page stops, so it needs a step or a run"
+    if goal.lane >= min(len(each.experiment.lanes) for each in (page, page.at_end)):
+        return f"the goal is for lane {goal.lane + 1}, which the page lacks"
+    return ""
+
+
+def _need_version(least: int, name: str, version: int) -> None:
+    if version < least:
+        raise BmpaError(f'{name} needs "version": {least}')
 
 
 def _check_view(view: ViewOptions, focus: int, experiment: Experiment) -> None:

@@ -8,10 +8,12 @@ from typing import Any
 
 from bmpa.errors import BmpaError, within
 from bmpa.formats.experiment_json import experiment_to_json
+from bmpa.formats.stored_paths import folder_of
 from bmpa.json_files import write_json
 from bmpa.learners.registry import LEARNERS
 from bmpa.learners.user.user_models import is_object
-from bmpa.lessons.lesson import BUILT_IN_CHARTS, Claim, Lesson, Mark, Page, PageStudy
+from bmpa.lessons.data_files import embed_files
+from bmpa.lessons.lesson import BUILT_IN_CHARTS, Claim, Goal, Lesson, Mark, Page, PageStudy
 from bmpa.lessons.lesson_reader import FORMAT, NEWEST_VERSION, lesson_from_json
 from bmpa.lessons.sandbox_pages import sandbox_to_json
 from bmpa.lessons.view_json import FIRST_VIEW, view_to_json
@@ -25,10 +27,13 @@ _Fields = dict[str, Any]
 def save_lesson(lesson: Lesson, path: StrPath, is_draft: bool = False) -> Lesson:
     """Write a lesson in the newest version, and return it as the file has it.
 
-    If the file would not open, this raises a BmpaError and writes nothing.
+    Unless it is a draft, its data is embedded as far as it fits. If the file would not open, this
+    raises a BmpaError and writes nothing.
     """
     file = Path(path).expanduser().absolute()
-    content = _lesson_to_json(lesson, file.parent)
+    folder = folder_of(file)
+    renamed, files = (lesson, {}) if is_draft else embed_files(lesson, folder)
+    content = _lesson_to_json(renamed, folder) | _without_empty({"files": files})
     text = _as_text(content)
     stored = _read_back(lesson, text, file, is_draft)
     write_json(path, content, text)
@@ -55,7 +60,7 @@ def _read_back(lesson: Lesson, text: str, file: Path, is_draft: bool) -> Lesson:
 
 def _check_learner_names(page: Page) -> None:
     """Refuse the lanes whose names no other process would know, whatever plugins it loads."""
-    for experiment in (page.experiment, *(page.study.bases if page.study else ())):
+    for experiment in page.experiments:
         for lane in experiment.lanes:
             spec = LEARNERS.get(lane.learner)
             if spec and is_object(spec):
@@ -77,6 +82,12 @@ def _lesson_to_json(lesson: Lesson, folder: Path) -> _Fields:
     for page in lesson.pages:
         experiment = experiment_to_json(page.experiment, folder)
         view = view_to_json(page)
+        last_experiment = experiment_to_json(page.at_end.experiment, folder)
+        last_view = view_to_json(page.at_end)
+        then = {
+            "experiment": _changes(experiment, last_experiment),
+            "view": _changes(view, last_view),
+        }
         fields = {
             "experiment": _changes(experiment_before, experiment),
             "view": _changes(view_before, view),
@@ -84,15 +95,17 @@ def _lesson_to_json(lesson: Lesson, folder: Path) -> _Fields:
             "study": _study_to_json(page.study, experiment, folder) if page.study else None,
             "sandbox": sandbox_to_json(page.sandbox) if page.sandbox else None,
             "run": _run_to_json(page),
+            "then": _without_empty(then),
+            "goal": _goal_to_json(page.goal) if page.goal else None,
             "choices": list(page.choices),
             "answer": None if page.answer is None else page.answer + 1,
             "explanation": page.explanation,
             "question": page.question,
             "marks": [_mark_to_json(mark) for mark in page.marks],
-            "claims": [_claim_to_json(claim, experiment, folder) for claim in page.claims],
+            "claims": [_claim_to_json(claim, last_experiment, folder) for claim in page.claims],
         }
         pages.append({"title": page.title, "text": page.text, **_without_empty(fields)})
-        experiment_before, view_before = experiment, view
+        experiment_before, view_before = last_experiment, last_view
     return {
         "format": FORMAT,
         "version": NEWEST_VERSION,
@@ -131,6 +144,10 @@ def _study_to_json(study: PageStudy, experiment: _Fields, folder: Path) -> _Fiel
         "tune": study.tune,
         "measure": study.measure,
     }
+
+
+def _goal_to_json(goal: Goal) -> _Fields:
+    return asdict(goal) | {"lane": goal.lane + 1}
 
 
 def _mark_to_json(mark: Mark) -> _Fields:

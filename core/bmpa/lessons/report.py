@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from bmpa.files import replacing
-from bmpa.lessons.answers import PageAnswer
+from bmpa.lessons.answers import GoalTry, PageAnswer
 from bmpa.lessons.html_templates import data_url, embedded_json, fill_template, web_asset
 from bmpa.lessons.lesson import Lesson, Page
 from bmpa.lessons.markup import markup_to_html, plain_text
@@ -20,15 +20,6 @@ from bmpa.types import StrPath
 REPORT_FORMAT = "bmpa-report"
 REPORT_VERSION = 1
 RECORD_ID = "bmpa-report"  # of the script element that holds the JSON
-
-
-class GoalTry(msgspec.Struct, frozen=True):
-    """One try at a page's goal, such as "B = 20" with "7.1 %"."""
-
-    setting: str
-    result: str
-    reached: bool
-    budget: int | None = None
 
 
 class PageRecord(msgspec.Struct, frozen=True):

@@ -50,6 +50,21 @@ class RunSchema(Struct, forbid_unknown_fields=True):
     speed: _Speed | UnsetType = UNSET
 
 
+class GoalSchema(Struct, forbid_unknown_fields=True):
+    """A page's `goal`."""
+
+    target: Annotated[float, Meta(gt=0, lt=1, description="a share between 0 and 1, such as 0.1")]
+    lane: int = 1
+    smallest_budget: bool = False
+
+
+class PageChangeSchema(Struct, forbid_unknown_fields=True):
+    """A page's `then`: the fields that differ from the page's own."""
+
+    experiment: dict[str, Any] = {}
+    view: dict[str, Any] = {}
+
+
 class PageSchema(Struct, forbid_unknown_fields=True):
     """A page. Its `experiment` and `view` are checked once merged with earlier pages'."""
 
@@ -67,6 +82,8 @@ class PageSchema(Struct, forbid_unknown_fields=True):
     marks: list[_Mark] = []
     study: PageStudySchema | UnsetType = UNSET
     sandbox: PageSandboxSchema | UnsetType = UNSET
+    goal: GoalSchema | UnsetType = UNSET  # since version 3, as is the one below
+    then: PageChangeSchema | UnsetType = UNSET
 
 
 class LessonSchema(Struct, forbid_unknown_fields=True, kw_only=True):
@@ -78,3 +95,4 @@ class LessonSchema(Struct, forbid_unknown_fields=True, kw_only=True):
     summary: str = ""
     recap: list[str] = []  # since version 2
     pages: list[PageSchema]
+    files: dict[str, str] = {}  # since version 3: Base64, by the path that experiments give

@@ -26,7 +26,7 @@ _FILE_FIELDS: dict[str, tuple[Any, Any]] = {
 _OTHER_FIELDS = {
     field.name: (field.type, field.default)
     for field in fields(ViewOptions)
-    if field.name not in (*_FILE_FIELDS, "maximised", "in_lesson")
+    if field.name not in (*_FILE_FIELDS, "maximised", "in_lesson", "goal_line")
 }
 _StoredView = defstruct(
     "_StoredView",

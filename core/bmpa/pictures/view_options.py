@@ -40,6 +40,7 @@ class ViewOptions:
     no_change: bool = False  # Show the baseline that repeats the previous label.
     maximised: tuple[str, int | None] | None = None  # a row, and one lane of it or None for all
     in_lesson: bool = False
+    goal_line: tuple[str, float] | None = None  # a metric, and a lesson's target for it
     map_box: _MapBox = None  # the part of the plane in view, while the maps are zoomed in
     time_range: _TimeRange = None  # the first and last step, while zoomed in on time
     each_removal: bool = False  # Show the error of each removal too, on a log axis.

@@ -387,6 +387,14 @@ def files_of(source: DataSource) -> list[str]:
     return [*files, source.reading.label_file] if source.reading.label_file else files
 
 
+def with_moved(source: DataSource, moved: Mapping[str, str]) -> DataSource:
+    """Return the source with the new paths of those of its files that have moved."""
+    reading = source.reading
+    if reading.label_file and reading.label_file in moved:
+        reading = replace(reading, label_file=moved[reading.label_file])
+    return replace(source, name=moved.get(source.name, source.name), reading=reading)
+
+
 def with_absolute_paths(source: DataSource) -> DataSource:
     """Return the source with paths that work from any folder."""
     if is_file(source):

@@ -1,12 +1,14 @@
 """Writing users' files: whole or not at all, and safe for a spreadsheet."""
 
+import csv
+import io
 import os
 import re
 import shutil
 import stat
 import sys
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -65,6 +67,15 @@ def refuse_to_overwrite(output: str | None, inputs: Iterable[str | None]) -> Non
         for file in map(os.path.expanduser, filter(None, inputs)):
             if os.path.exists(file) and os.path.samefile(file, target):
                 raise BmpaError(f"{output} is an input of this run; write to another file")
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """Return the rows as CSV, in which a spreadsheet will take no text for a formula."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    for row in rows:
+        writer.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row)
+    return text.getvalue()
 
 
 def spreadsheet_text(text: str) -> str:

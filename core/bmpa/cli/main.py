@@ -11,7 +11,7 @@ from bmpa.cli.standard_streams import discard_output, is_closed_pipe, prepare_st
 from bmpa.errors import BmpaError
 
 # The first line of each module's docstring is its command's help text.
-_COMMANDS = ("run", "predict", "study", "reproduce", "list", "inspect")
+_COMMANDS = ("run", "predict", "study", "reproduce", "summary", "list", "inspect")
 
 
 class Parser(argparse.ArgumentParser):

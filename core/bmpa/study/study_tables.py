@@ -1,14 +1,12 @@
 """A study's tables as files: a row for each run in CSV, for each setting otherwise."""
 
-import csv
-import io
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from bmpa.errors import BmpaError, check_path, check_type
-from bmpa.files import replacing, spreadsheet_text
+from bmpa.files import csv_text, replacing
 from bmpa.study.answer import study_answer
 from bmpa.study.measures import Measure
 from bmpa.study.study_results import StudyResults
@@ -27,15 +25,6 @@ def runs_csv(results: StudyResults) -> str:
     """Return CSV with a row for each run that has ended. A failed one has its reason in `error`."""
     header, rows = results.run_table()
     return csv_text([header, *rows])
-
-
-def csv_text(rows: Iterable[Sequence[object]]) -> str:
-    """Return the rows as CSV, in which a spreadsheet will take no text for a formula."""
-    text = io.StringIO()
-    writer = csv.writer(text)
-    for row in rows:
-        writer.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row)
-    return text.getvalue()
 
 
 def markdown(table: SummaryTable) -> str:

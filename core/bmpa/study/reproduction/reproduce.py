@@ -7,6 +7,7 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 
 from bmpa.data.catalogue import CATALOGUE
+from bmpa.files import csv_text
 from bmpa.run.experiment import Lane
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
@@ -26,7 +27,7 @@ from bmpa.study.reproduction.sets import PAPER_SETS, THESIS_SETS, AvailableSet, 
 from bmpa.study.reproduction.thesis import thesis_section
 from bmpa.study.reproduction.verdicts import ReportSection
 from bmpa.study.study_results import StudyResults
-from bmpa.study.study_tables import csv_text, runs_csv
+from bmpa.study.study_tables import runs_csv
 from bmpa.study.trial_planner import TrialPlanner
 from bmpa.study.trials import Trial
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from bmpa.files import csv_text
 from bmpa.study.estimates import estimate
 from bmpa.study.reproduction.protocol import (
     BOGD_TABLE,
@@ -21,7 +22,6 @@ from bmpa.study.reproduction.verdicts import (
     spread_of_one_run,
 )
 from bmpa.study.setting import Setting, common_seeds
-from bmpa.study.study_tables import csv_text
 from bmpa.study.summary import difference_text
 
 _TEST = (

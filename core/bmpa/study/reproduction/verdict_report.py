@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from importlib import metadata
 
+from bmpa.files import csv_text
 from bmpa.study.reproduction.protocol import ReproductionProtocol
 from bmpa.study.reproduction.verdicts import ClaimVerdict, PublishedClaim, ReportSection
-from bmpa.study.study_tables import csv_text
 
 _MOST_UNFOLDED_ROWS = 12
 _STYLE = """

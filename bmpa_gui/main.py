@@ -24,6 +24,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     add("--quit-at-end", action="store_true", help="with --play, run flat out; then quit")
     add("--screenshot", metavar="FILE.png", help="save the window once the run has come to rest")
     add("--gif", metavar="FILE.gif", help="save the whole run as an animation, and quit")
+    add("--web", metavar="FILE.html", help="save the lesson or the race as a web page, and quit")
     add("--theme", choices=("system", "light", "dark"), help="default: as it was last time")
     add("--size", metavar="WIDTHxHEIGHT", type=_size, help="of the window, such as 1280x720")
     # bmpa.show() gives this flag, and sends its experiment through the standard input.
@@ -32,6 +33,8 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     args = parser.parse_args(arguments)
     if args.lesson and args.data:
         parser.error("a lesson brings its own data: give DATA or --lesson, not both")
+    if args.gif and args.web:
+        parser.error("give --gif or --web, not both")
     return args
 
 

@@ -29,7 +29,7 @@ CORE_LAYERS = [
 ]
 GUI_LAYERS = [
     {"app"},
-    {"documents"},
+    {"documents", "web"},
     {"race", "step", "study", "sandbox", "lessons"},
     {"importing", "export"},
     {"charts"},

@@ -64,7 +64,7 @@ def _run_window(args: argparse.Namespace, piped: DataCopies) -> int:
     QTimer.singleShot(0, startup.begin)
     QTimer.singleShot(START_DELAY, window.state.playback.start)
     QTimer.singleShot(0, window.trade_offs.start)
-    is_scripted = args.quit_at_end or args.gif or args.screenshot
+    is_scripted = args.quit_at_end or args.gif or args.web or args.screenshot
     if not is_scripted:
         precompiling = Task(lambda _: compile_other_learners(), window)
         QTimer.singleShot(START_DELAY, precompiling.start)

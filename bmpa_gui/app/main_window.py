@@ -29,6 +29,7 @@ from bmpa_gui.race.you_choose.round_commands import RoundCommands
 from bmpa_gui.sandbox.commands import SandboxCommands
 from bmpa_gui.step.commands import StepCommands
 from bmpa_gui.study.commands import StudyCommands
+from bmpa_gui.web.commands import WebCommands
 from bmpa_gui.widgets.basic import Pane, column, row
 from bmpa_gui.widgets.icons import app_icon
 from bmpa_gui.widgets.page_window import PageWindow
@@ -93,6 +94,7 @@ class MainWindow(PageWindow):
         self.luck_line = LuckLine(self.state, self.trade_offs, self.study.show_study)
         self.race.page.add_to_top_line(self.luck_line)
         self.exporting = ExportCommands(self, self.race.page)
+        self.web = WebCommands(self, self.race.page, self.lessons.controller, LessonStudyTab)
         self.race.add_view_commands()
         self.view_commands = ViewCommands(self, self.sidebar, self.lessons.controller)
         session_state = SessionState(self, self.documents, self.lessons.controller)

@@ -48,15 +48,17 @@ class StartupContent(NamedTuple):
 def what_to_open(args: argparse.Namespace) -> StartupContent:
     """Work out what the arguments name, and check it as far as can be without loading data."""
     content = _named_content(args)
+    if content.other_file and (args.gif or args.web):
+        raise BmpaError(f"{content.other_file} is a study, and has no race to record")
     inputs = [args.data, *(args.plugin or ()), *_files_named_in(content, _may_ask(args))]
-    for output in (args.screenshot, args.gif):
+    for output in (args.screenshot, args.gif, args.web):
         refuse_to_overwrite(output, inputs)
     return content
 
 
 def _may_ask(args: argparse.Namespace) -> bool:
     """Return whether somebody will be there to answer a question."""
-    return not (args.quit_at_end or args.gif or args.screenshot)
+    return not (args.quit_at_end or args.gif or args.web or args.screenshot)
 
 
 def _files_named_in(content: StartupContent, allow_shares: bool) -> list[str]:
@@ -145,7 +147,7 @@ class StartupActions(QObject):
         self._state = window.state
         self._args = args
         self._content = content
-        self._is_unattended = args.quit_at_end or bool(args.gif)
+        self._is_unattended = args.quit_at_end or bool(args.gif or args.web)
         if self._is_unattended:
             self._state.messages.error_posted.connect(self._quit_with_error)
 
@@ -188,6 +190,11 @@ class StartupActions(QObject):
             self.opened_for_user.emit()
         if args.gif:
             self._window.exporting.save_gif(args.gif, then=QApplication.exit)
+            return
+        if args.web:
+            web = self._window.web
+            save = web.save_lesson if self._content.lesson else web.save_race
+            save(args.web, then=QApplication.exit)
             return
         if args.play:
             if args.quit_at_end:

@@ -12,6 +12,7 @@ from pathlib import Path
 from PIL import Image
 from PySide6.QtCore import QObject, QPoint, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtWidgets import QWidget
 
 from bmpa.errors import BmpaError
 from bmpa.pictures.class_colours import CLASS_COLOURS
@@ -27,7 +28,7 @@ from bmpa_gui.state.app_state import AppState
 from bmpa_gui.state.lane_titles import lane_titles
 from bmpa_gui.state.task import Task, wait_for
 from bmpa_gui.widgets import painting
-from bmpa_gui.widgets.theme import theme
+from bmpa_gui.widgets.theme import Colours, theme
 
 MOST_FRAMES = 50
 _SMALLEST_SIZE = QSize(720, 480)
@@ -53,13 +54,28 @@ def save_animation(page: ChartPage, frame: Frame, state: AppState, path: str) ->
     return task
 
 
-def recorded_steps(length: int) -> list[int]:
+def recorded_steps(length: int, count: int, crowding: int = 3) -> list[int]:
     """Return the steps to show of a stream. They are closest at first, where models change most."""
     steps = []
-    for index in range(MOST_FRAMES):
-        share = (index / (MOST_FRAMES - 1)) ** 3
+    for index in range(count):
+        share = (index / (count - 1)) ** crowding
         steps.append(max(round(1 + (length - 1) * share), index + 1))
     return sorted({min(step, length) for step in steps})
+
+
+def paint_page(page: QWidget, size: QSize, colours: Colours, enlargement: float = 1.0) -> QImage:
+    """Return an image with a page at its top."""
+    image = QImage(size * enlargement, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(enlargement)
+    image.fill(QColor(colours.surface))
+    page.render(image, QPoint())
+    return image
+
+
+def as_pillow_image(image: QImage) -> Image.Image:
+    """Return a copy of an image that any thread may use."""
+    image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+    return Image.frombytes("RGBX", (image.width(), image.height()), bytes(image.constBits()))
 
 
 def _write_gif(
@@ -83,7 +99,7 @@ class AnimationRecorder(QObject):
         super().__init__(state.tasks)
         self._colours = theme.colours
         self._scale = theme.scale
-        self._steps = recorded_steps(len(frame.stream))
+        self._steps = recorded_steps(len(frame.stream), MOST_FRAMES)
         self._to_paint: deque[tuple[int, Future[Image.Image]]] = deque()
         self._run_ids: list[int | None] = []  # of the lanes in the first image
         page_size = page.size().expandedTo(_SMALLEST_SIZE).boundedTo(_LARGEST_SIZE * theme.scale)
@@ -149,13 +165,10 @@ class AnimationRecorder(QObject):
             self._to_paint.clear()
 
     def _paint(self, frame: Frame) -> Image.Image:
-        image = QImage(self.size, QImage.Format.Format_RGB32)
-        image.fill(QColor(self._colours.surface))
-        self._copy.page.render(image, QPoint())
+        image = paint_page(self._copy.page, self.size, self._colours)
         with QPainter(image) as painter:
             self._paint_footer(painter, frame)
-        image.convertTo(QImage.Format.Format_RGBX8888)
-        return Image.frombytes("RGBX", (image.width(), image.height()), bytes(image.constBits()))
+        return as_pillow_image(image)
 
     def _paint_footer(self, painter: QPainter, frame: Frame) -> None:
         colours = self._colours

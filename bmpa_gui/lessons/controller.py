@@ -78,6 +78,11 @@ class LessonController(QObject):
         study_tab.when_complete(self._on_study_complete)
 
     @property
+    def loaded(self) -> LoadedLesson | None:
+        """The open lesson with its data."""
+        return self._loaded
+
+    @property
     def lesson(self) -> Lesson | None:
         """The open lesson."""
         return self._loaded.lesson if self._loaded else None

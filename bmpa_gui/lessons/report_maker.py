@@ -1,31 +1,28 @@
 """The making of a student's report, by showing each page in turn and taking its picture."""
 
-from collections.abc import Mapping
 from datetime import date
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QByteArray, QObject, Qt, QTimer, QUrl
+from PySide6.QtCore import QBuffer, QObject, Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QImageWriter
-from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QInputDialog, QProgressDialog
 
-from bmpa.errors import BmpaError
-from bmpa.explain.sandbox import Sandbox
-from bmpa.lessons.lesson import PageStudy
-from bmpa.lessons.report import FormulaPicture, LessonReport, ReportPage, save_report
+from bmpa.lessons.report import LessonReport, ReportPage, save_report
 from bmpa.pictures.frames import Frame
-from bmpa_gui.charts.chart_page import ChartPage
-from bmpa_gui.export.picture_footer import SEPARATOR, setup_line, step_line
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.lessons.file_names import suggested_path
 from bmpa_gui.lessons.goals import goal_words
-from bmpa_gui.lessons.rich_text import FORMULA_SIZE
-from bmpa_gui.state.lane_titles import lane_title
+from bmpa_gui.lessons.page_captions import (
+    formula_pictures,
+    is_at_rest,
+    run_lines,
+    sandbox_lines,
+    study_lines,
+)
 from bmpa_gui.state.task import Task
 from bmpa_gui.widgets.page_window import PageWindow
 from bmpa_gui.widgets.save_dialog import choose_save_path
-from bmpa_gui.widgets.typesetter import SVG_EM
 
 _NAME_SETTING = "student_name"
 _CHECK_INTERVAL = 40  # milliseconds
@@ -95,7 +92,7 @@ class ReportMaker(QObject):
         if lesson is None or self._dialog is None:
             self._put_window_back()
             return
-        if frame is None or not self._is_at_rest(frame):
+        if frame is None or not is_at_rest(self._window, self._controller):
             self._checks_at_rest = 0
             return
         self._checks_at_rest += 1
@@ -107,7 +104,7 @@ class ReportMaker(QObject):
             self._show_next_page()
             self._dialog.setValue(len(self._pages))
             return
-        formulas = _formula_pictures(self._controller.svgs)
+        formulas = formula_pictures(self._controller.svgs)
         today = date.today().isoformat()
         report = LessonReport(lesson, self._student, today, self._pages, formulas)
         self._put_window_back()
@@ -116,37 +113,21 @@ class ReportMaker(QObject):
         task.done.connect(lambda _: self._announce(path))
         self._state.tasks.start("Saving the report", task)
 
-    def _is_at_rest(self, frame: Frame) -> bool:
-        if not frame.settled or self._controller.is_running:
-            return False
-        page = self._window.pages[self._window.page]
-        try:
-            return not isinstance(page, ChartPage) or page.is_ready_to_export(frame)
-        except BmpaError:
-            return True  # The page says itself why it has nothing to show.
-
     def _describe_page(self, frame: Frame) -> ReportPage:
         controller = self._controller
         answer = controller.answers.of_page(controller.page_index)
         study = controller.page.study
         if study:
-            setup = _study_lines(study)
+            setup = study_lines(study)
         elif controller.page.sandbox:
-            setup = _sandbox_lines(self._state.sandbox.current)
+            setup = sandbox_lines(self._state.sandbox.current)
         else:
-            setup = self._run_lines(frame)
+            setup = run_lines(frame, self._state.document.lane_titles)
+            if frame.experiment != controller.page_experiment:
+                setup.append("This is the page's experiment with my own changes.")
         picture = self._window.pages[self._window.page].grab().toImage()
         goal = goal_words(controller.shown_page)
         return ReportPage(answer, _as_png(picture), setup, answer.is_revealed, goal, answer.tries)
-
-    def _run_lines(self, frame: Frame) -> list[str]:
-        lines = [
-            f"{setup_line(frame)}{SEPARATOR}{step_line(frame)}",
-            f"Lanes: {SEPARATOR.join(self._state.document.lane_titles)}",
-        ]
-        if frame.experiment != self._controller.page_experiment:
-            lines.append("This is the page's experiment with my own changes.")
-        return lines
 
     def _put_window_back(self) -> None:
         self._timer.stop()
@@ -164,33 +145,7 @@ class ReportMaker(QObject):
         self._window.banner.show_notice(f"Saved {Path(path).name}.", "Open it", open_report)
 
 
-def _study_lines(study: PageStudy) -> list[str]:
-    ranges = [f"{name}: {values}" for name, values in study.ranges.items()]
-    if study.tune:
-        ranges.append("γ tuned for each")
-    lines = [SEPARATOR.join([f"A study of {study.repeats:,} shuffles", *ranges])]
-    for base in study.bases:
-        learners = ", ".join(lane_title(lane) for lane in base.lanes)
-        lines.append(f"{Path(base.data.name).name}, from seed {base.seed}: {learners}")
-    return lines
-
-
-def _sandbox_lines(sandbox: Sandbox) -> list[str]:
-    examples = [f"{weight:.3g} at {place:.3g}" for place, weight in sandbox.examples]
-    parts = ["The sandbox", f"γ = {sandbox.gamma:.3g}", f"example {sandbox.forgotten + 1} goes"]
-    return [SEPARATOR.join(parts), f"Weights: {SEPARATOR.join(examples)}"]
-
-
 def _as_png(image: QImage) -> bytes:
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image)
     return bytes(buffer.data().data())
-
-
-def _formula_pictures(svgs: Mapping[str, str]) -> dict[str, FormulaPicture]:
-    pictures = {}
-    for latex, svg in svgs.items():
-        box = QSvgRenderer(QByteArray(svg.encode())).viewBoxF()  # Its baseline is at y = 0.
-        scale = FORMULA_SIZE / SVG_EM
-        pictures[latex] = FormulaPicture(svg, box.height() * scale, box.bottom() * scale)
-    return pictures

@@ -72,6 +72,14 @@ class SandboxPage(ChartPage):
         self.image = image
         self._refresh()
 
+    def hide_controls(self) -> None:
+        """Leave out the sliders and the hint, for a picture."""
+        self._hint = ""
+        self._gamma_controls.hide()
+        self._progress_controls.hide()
+        self.examples.clearFocus()
+        self._refresh()
+
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
             self.examples.setFocus()
@@ -94,9 +102,7 @@ class SandboxPage(ChartPage):
         assert self.image is not None
         copy = SandboxPage(state)
         copy.setParent(parent)
-        copy._hint = ""
-        copy._gamma_controls.hide()
-        copy._progress_controls.hide()
+        copy.hide_controls()
         copy.show_image(self.image)
         return copy
 

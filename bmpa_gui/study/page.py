@@ -155,6 +155,10 @@ class StudyPage(QWidget):
             self.form.stop_following_lanes()  # so that the same study can be resumed
             self._study_run.stop()
 
+    def hide_form(self) -> None:
+        """Show the results alone, for a picture."""
+        self._side.hide()
+
     def shutdown(self) -> None:
         """Stop the study without waiting for it, as the window does when it closes."""
         for task in (self._task, self._redrawing):

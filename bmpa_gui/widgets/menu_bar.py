@@ -38,18 +38,21 @@ class Commands:
         checked: Callable[[], bool] | None = None,
         on_every_page: bool = False,
         in_menu: bool = True,
+        before: str = "",
     ) -> QAction:
         """Add a command to the menu at `path`, and return its action.
 
         `checked` is asked for its tick whenever the menu opens. Unless it works `on_every_page`,
         the command is disabled on pages that do not show the run. One that is not `in_menu` has
-        only its keys, which F1 lists under `path`.
+        only its keys, which F1 lists under `path`. It goes last, or `before` the entry named.
         """
         action = QAction(text, self._window, checkable=checked is not None)
         action.setShortcuts([QKeySequence(key) for key in keys])
         action.triggered.connect(lambda: self._page_acts.get(f"{path}/{text}", act)())
         self._window.addAction(action)
-        if in_menu:
+        if before:
+            self.menu(path).insertAction(self.actions[f"{path}/{before}"], action)
+        elif in_menu:
             self.menu(path).addAction(action)
         if checked:
             self.menu(path).aboutToShow.connect(partial(_update_tick, action, checked))

@@ -42,7 +42,7 @@ def off_screen_windows():
 
 @pytest.mark.parametrize("length", [1, 2, 49, 50, 51, 5_000, 50_000_000])
 def test_the_frames_span_the_run_and_are_few(length):
-    steps = animation.recorded_steps(length)
+    steps = animation.recorded_steps(length, animation.MOST_FRAMES)
     assert (steps[0], steps[-1]) == (1, length)
     assert len(steps) == len(set(steps)) == min(length, animation.MOST_FRAMES)
 

@@ -79,7 +79,7 @@ def test_the_window_asks_where_a_file_of_labels_has_gone(app, tmp_path, monkeypa
     assert app.settle().stream.classes == ("p", "q")
 
 
-@pytest.mark.parametrize("flag", ["--screenshot", "--gif"])
+@pytest.mark.parametrize("flag", ["--screenshot", "--gif", "--web"])
 def test_a_picture_overwrites_no_file_that_is_opened(tmp_path, flag):
     for name in ("train.csv", "test.csv"):
         (tmp_path / name).write_text(TABLE, encoding="utf-8")

@@ -56,15 +56,15 @@ class PlayableModelChart(model.RaceModelChart):
         if self._turn is not old:
             self._previews = {}
             is_same_turn = old and lane and (old.run_id, old.step) == (lane.run_id, lane.step)
-            self._set_candidate(self.candidate if is_same_turn else None)
+            self.set_candidate(self.candidate if is_same_turn else None)
 
     def move_candidate(self, places: int) -> None:
         """Go on to the next example that can be removed, from left to right, or back."""
-        examples = self._removable()
+        examples = self.removable()
         if self.candidate in examples:
-            self._set_candidate(examples[(examples.index(self.candidate) + places) % len(examples)])
+            self.set_candidate(examples[(examples.index(self.candidate) + places) % len(examples)])
         elif examples:
-            self._set_candidate(examples[0 if places > 0 else -1])
+            self.set_candidate(examples[0 if places > 0 else -1])
 
     def choose_candidate(self) -> None:
         """Report the candidate as chosen, if there is one."""
@@ -79,7 +79,7 @@ class PlayableModelChart(model.RaceModelChart):
         if self._turn:
             example = None if self.pointer is None else self._example_near(self.pointer)
             if example != self.candidate:
-                self._set_candidate(example)
+                self.set_candidate(example)
             hand, arrow = Qt.CursorShape.PointingHandCursor, Qt.CursorShape.ArrowCursor
             self.setCursor(arrow if example is None else hand)
 
@@ -173,7 +173,7 @@ class PlayableModelChart(model.RaceModelChart):
         if not self._turn:  # The preview's card takes its place.
             super()._describe_marker(painter, pixel, model_image, classes)
 
-    def _removable(self) -> list[int]:
+    def removable(self) -> list[int]:
         """Return the examples that may be chosen, from left to right: all but the newcomer."""
         if not self._turn or not self.model_image:
             return []
@@ -198,7 +198,8 @@ class PlayableModelChart(model.RaceModelChart):
         found = np.flatnonzero(self.model_image.ids == example)
         return self.to_pixel(*self.places[found[0]]) if len(found) else None
 
-    def _set_candidate(self, example: int | None) -> None:
+    def set_candidate(self, example: int | None) -> None:
+        """Preview the removal of an example, or of none."""
         if self._task:
             self._task.cancel()
             self._task = None

@@ -1,0 +1,1 @@
+"""The export of a lesson or a race as a web page."""

@@ -104,11 +104,15 @@ class SessionState(QObject):
     def _resume_lesson(self, session: Session, loaded: LoadedLesson) -> None:
         document = self._state.document
         experiment = document.experiment
-        self._lessons.start(loaded, session.lesson_page)
-        if document.experiment != experiment:
-            document.edit("changes to the lesson's page", **vars(experiment))
-        self._step = session.document.step
-        self._state.playback.seek(self._step)
+        lessons = self._lessons
+        lessons.start(loaded, session.lesson_page)
+        if lessons.lesson is None or lessons.answer.experiment is None:  # else it is as it was left
+            if document.experiment != experiment and lessons.lesson and lessons.page.then:
+                lessons.go_to_page(lessons.page_index, lessons.answer.is_revealed)
+            if document.experiment != experiment:
+                document.edit("changes to the lesson's page", **vars(experiment))
+            self._step = session.document.step
+            self._state.playback.seek(self._step)
         self._show_page_of(session)
 
     def _show_page_of(self, session: Session) -> None:

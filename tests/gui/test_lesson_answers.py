@@ -1,5 +1,6 @@
 """Predictions that lock, goals, the change on Reveal, and pages as they were left."""
 
+import json
 from pathlib import Path
 
 import pytest
@@ -159,7 +160,7 @@ def test_a_goal_a_change_and_a_table_go_into_a_lesson_without_json(app, user, tm
     assert "It carries plants.csv" in app.banner_text
     table.unlink()
     (page,) = read_lesson(tmp_path / "mine.json").pages
-    assert page.goal == Goal(0.125, smallest_budget=True)
+    assert page.goal == Goal(0.125, smallest_budget=True) and page.view.controls == {"budget"}
     user.begin(tmp_path / "mine.json")
     user.press("PgDown")
     assert (app.experiment.budget, app.step) == (8, 40)
@@ -183,3 +184,33 @@ def test_a_lesson_asks_once_where_its_large_table_is(app, user, tmp_path, monkey
 
 def _table():
     return Path(read_lesson(GOAL_LESSON).pages[2].experiment.data.name).read_bytes()
+
+
+def test_reveal_moves_the_slider_of_a_step_page(app, user, tmp_path):
+    content = json.loads(GOAL_LESSON.read_text(encoding="utf-8"))
+    view = {"tab": "Step", "projection_progress": 0}
+    then = {"view": {"projection_progress": 1}}
+    content["pages"] = [content["pages"][0] | {"view": view, "then": then, "step": 30}]
+    (tmp_path / "step.json").write_text(json.dumps(content), encoding="utf-8")
+    user.begin(tmp_path / "step.json")
+    assert app.view.projection_progress == 0
+    user.press("PgDown")
+    assert (app.window.page, app.step, app.view.projection_progress) == ("Step", 30, 1)
+
+
+@pytest.mark.parametrize(
+    ("metric", "target"), [("windowed", 0.1), ("holdout", 0.1), ("kappa", 0.8), ("recall", 0.8)]
+)
+def test_a_goal_is_in_the_measure_of_the_chart(app, user, tmp_path, metric, target):
+    content = json.loads(GOAL_LESSON.read_text(encoding="utf-8"))
+    experiment = content["pages"][0]["experiment"] | {"holdout": 0.2}
+    page = {"experiment": experiment, "step": 450, "view": {"metric": metric}}
+    content["pages"] = [content["pages"][1] | page | {"goal": {"lane": 2, "target": target}}]
+    (tmp_path / "goal.json").write_text(json.dumps(content), encoding="utf-8")
+    user.begin(tmp_path / "goal.json")
+    chart, shown = app.race_page.chart("mistakes"), []
+    for budget in (3, 60):
+        edit(app, budget=budget)
+        shown.append(chart.figure(chart.series[-1].curve.values[-1]))
+    tries = user.controller.answer.tries
+    assert [(each.result, each.reached) for each in tries] == [(shown[0], False), (shown[1], True)]

@@ -150,6 +150,25 @@ def test_a_lesson_comes_back_at_its_page_with_the_users_changes(launch):
     assert (second.lesson.page_index, second.experiment) == (1, first.experiment)
 
 
+@pytest.mark.parametrize("budget", [40, 33])
+def test_a_revealed_change_and_the_students_own_come_back(launch, budget):
+    first = launch("--lesson", str(FIXTURES / "lesson-v3-goal.json"))
+    first.start()
+    first.until(lambda: first.lesson.lesson)
+    first.lesson.go_forward()
+    if budget != 40:
+        first.edit(budget=budget)
+        first.settle()
+        first.lesson.go_back()
+    first.settle()
+    first.close()
+    second = launch()
+    second.start()
+    second.until(lambda: second.lesson.lesson)
+    second.settle()
+    assert (second.experiment.budget, second.step, second.lesson.revealed) == (budget, 600, True)
+
+
 def test_starting_on_other_data_keeps_unsaved_work_and_offers_it(launch, file):
     save_session(Session(Document(DRAWING), BLANK), file)
     app = launch("moons")

@@ -71,6 +71,7 @@ class PageForm(QWidget):
         for box in self.controls.values():
             box.clicked.connect(self.edited)
         self.right.idClicked.connect(self.edited)
+        self.goal.is_set.clicked.connect(self._offer_a_control)
 
     def show_page(self, page: Page) -> None:
         """Fill the form in."""
@@ -116,6 +117,11 @@ class PageForm(QWidget):
             goal=self.goal.goal(),
             view=replace(self._page.view, controls=controls),
         )
+
+    def _offer_a_control(self, has_goal: bool) -> None:
+        """Give the student the budget if there is nothing else to reach a goal with."""
+        if has_goal and not any(box.isChecked() for box in self.controls.values()):
+            self.controls["budget"].click()
 
     def _lay_out(self) -> None:
         choices = [row(self.right.button(n), field) for n, field in enumerate(self.choices)]

@@ -31,6 +31,7 @@ from bmpa_gui.widgets.theme import LANE_SYMBOLS, theme
 
 _LEAST_HEIGHT = 172  # of the plotting area, in pixels
 _LINE_WIDTHS = {"lane": 2.4, "previous": 1.8, "reference": 1.4, "baseline": 1.0}
+_MARKERS_PER_CURVE = 3
 _PREVIOUS_OPACITY = 0.3  # of a curve from before the settings were changed
 _ROUND_DIGITS = (1, 1.2, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8, 9, 10)
 _FEWEST_STEPS = 20  # that zooming in leaves
@@ -183,8 +184,25 @@ class CurveChart(TimeChart, PlotChart):
             box.setBottom(0)
             painting.text(painter, box, self.note, self.colours.muted)
         self.paint_events(painter)
+        self._paint_markers_on_curves(painter)
         paint_end_labels(painter, self, self._end_labels())
         self.paint_cursor(painter)
+
+    def _paint_markers_on_curves(self, painter: QPainter) -> None:
+        """Repeat each lane's marker along its curve, so that it can be followed without colour."""
+        start, stop = self.steps_shown
+        lanes = [series for series in self.series if series.kind == "lane"]
+        for index, lane in enumerate(lanes):
+            # The lanes take turns, so that on curves which coincide no marker hides another.
+            shares = (
+                np.arange(_MARKERS_PER_CURVE) + (index + 0.5) / len(lanes)
+            ) / _MARKERS_PER_CURVE
+            steps = start + shares * (stop - start)
+            values = np.interp(steps, *lane.curve, left=np.nan, right=np.nan)
+            for x, y in self.to_pixels(steps, self.axis("left").places(values)).tolist():
+                if 0 <= y <= self.area.height():
+                    size = theme.px(MARKER_SIZE)
+                    painting.marker(painter, QPointF(x, y), lane.symbol, size, lane.colour)
 
     def _step_text(self, step: float) -> str:
         """Return a step in short form or, zoomed in, in full."""

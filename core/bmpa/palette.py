@@ -14,9 +14,9 @@ from bmpa.run.experiment import SHARED_PARAMS, Lane
 Outline = tuple[tuple[float, float], ...]  # the corners of a marker of size 1, with y upwards
 
 # These are for a white background. The first three, of the opening race, have hues that lie between
-# those of the first three classes.
+# those of the first three classes. Hues that a colour-blind eye confuses differ in lightness.
 LANE_COLOURS = (
-    "#c0245a", "#67790e", "#6236d6", "#188491", "#b534b5", "#5c2f00", "#f90020", "#1c3a7a",
+    "#e3307f", "#445200", "#6236d6", "#208ca7", "#540a43", "#a17400", "#1f0189", "#942369",
 )  # fmt: skip
 _RESERVED = 5  # the number of learners that have a colour to themselves
 SHARED_COLOURS = range(_RESERVED, len(LANE_COLOURS))
@@ -66,7 +66,7 @@ CLASS_MARKERS: dict[str, Outline] = {
 def own_colour(learner: str) -> int:
     """Return the colour index that a learner has wherever no other lane has a better claim."""
     if learner in LEARNERS and LEARNERS[learner].by_hand:
-        return SHARED_COLOURS[0]  # It races the rules, and the next colour is close to Oldest's.
+        return SHARED_COLOURS[0]  # It races Least error, whose hue is close to the next colour's.
     position = list(LEARNERS).index(learner) if learner in LEARNERS else _RESERVED
     if position < _RESERVED:
         return position

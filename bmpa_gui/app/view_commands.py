@@ -1,22 +1,25 @@
-"""The View commands of the whole window: theme, controls and presenter mode."""
+"""The View commands of the whole window: theme, text size, controls and presenter mode."""
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bmpa_gui.lessons.controller import LessonController
 from bmpa_gui.race.page import RACE
+from bmpa_gui.widgets.basic import Button
 from bmpa_gui.widgets.page_window import PageWindow
 from bmpa_gui.widgets.theme import theme
 
-# In presenter mode everything grows as if the screen had only this many pixels.
-_PRESENTER_WIDTH, _PRESENTER_HEIGHT = 860, 600
+# Everything grows as if the screen had only this many pixels: in presenter mode, and at the most.
+_PRESENTER_SCREEN = QSize(860, 600)
+_SMALLEST_SCREEN = QSize(850, 480)
 _LEAST_PRESENTER_SCALE = 1.1
+_SCALE_STEP = 0.1
 
 
 class ViewCommands(QObject):
-    """The switches for the theme, the sidebar and presenter mode, and the Esc key."""
+    """The theme, the text size, the sidebar and presenter mode, and the Esc key."""
 
     def __init__(self, window: PageWindow, sidebar: QWidget, lessons: LessonController) -> None:
         super().__init__(window)
@@ -28,6 +31,12 @@ class ViewCommands(QObject):
         self._controls_shown = True
         self._state_before_presenting = window.windowState()
         self._add_commands()
+        self.choose_lesson = Button(
+            "Lessons…", window.commands.actions["Lessons/Choose a lesson…"].trigger
+        )
+        self.choose_lesson.hide()  # It stands in for the menu, which presenter mode hides.
+        window.tab_row.addWidget(self.choose_lesson)
+        self._apply_text_size()
         window.page_changed.connect(self._show_or_hide_sidebar)
         window.state.view.changed.connect(self._show_or_hide_sidebar)
         window.page_changed.connect(self._enable_clicker)
@@ -41,6 +50,9 @@ class ViewCommands(QObject):
         add(
             "Dark theme", _switch_theme, "Ctrl+T", checked=lambda: theme.is_dark, on_every_page=True
         )
+        larger, smaller = partial(self._change_text_size, 1), partial(self._change_text_size, -1)
+        add("Larger text", larger, "Ctrl+]", "Ctrl+>", on_every_page=True)
+        add("Smaller text", smaller, "Ctrl+[", "Ctrl+<", on_every_page=True)
         add("Controls", self._toggle_controls, "S", checked=lambda: self._controls_shown)
         add(
             "Presenter mode",
@@ -67,8 +79,34 @@ class ViewCommands(QObject):
 
     def _show_or_hide_sidebar(self) -> None:
         if self._window.page:
-            has_controls = bool(self._state.view.options.controls) and self._window.run_in_view
-            self._sidebar.setVisible(has_controls and self._controls_shown)
+            options = self._state.view.options
+            is_wanted = self._controls_shown or options.in_lesson  # Its page asks to use them.
+            self._sidebar.setVisible(
+                bool(options.controls) and self._window.run_in_view and is_wanted
+            )
+
+    @property
+    def _text_size_setting(self) -> str:
+        return "presenter_text_size" if self._presenting else "text_size"
+
+    def _scale_for(self, screen: QSize) -> float:
+        """Return the scale at which the real screen has the room of this one."""
+        real = self._window.screen().size()
+        return min(real.width() / screen.width(), real.height() / screen.height())
+
+    def _apply_text_size(self) -> None:
+        """Scale the type as the user last did in this mode, as far as the screen has room."""
+        try:
+            scale = float(str(self._window.settings.value(self._text_size_setting)))
+        except ValueError:
+            scale = self._scale_for(_PRESENTER_SCREEN) if self._presenting else 1.0
+        least = _LEAST_PRESENTER_SCALE if self._presenting else 1.0
+        theme.apply(scale=max(least, round(min(scale, self._scale_for(_SMALLEST_SCREEN)), 1)))
+
+    def _change_text_size(self, steps: int) -> None:
+        self._window.settings.setValue(self._text_size_setting, theme.scale + steps * _SCALE_STEP)
+        self._apply_text_size()
+        self._state.messages.show_status(f"Text size: {100 * theme.scale:.0f} %")
 
     def _toggle_presenting(self) -> None:
         if self._presenting:
@@ -82,19 +120,15 @@ class ViewCommands(QObject):
         self._state_before_presenting = window.windowState()
         if not window.banner.shows_error:
             window.banner.hide()
-        screen = window.screen().size()
-        scale = min(screen.width() / _PRESENTER_WIDTH, screen.height() / _PRESENTER_HEIGHT)
-        theme.apply(scale=max(_LEAST_PRESENTER_SCALE, scale))
         window.setWindowState(window.windowState() | Qt.WindowState.WindowFullScreen)
         self._state.messages.show_status(
-            "Esc leaves. In a race, Space plays, Z enlarges a row and S shows the controls."
+            "Esc leaves. Ctrl+] enlarges the text. In a race, Space plays and S shows the controls."
         )
 
     def _stop_presenting(self) -> None:
         if not self._presenting:
             return
         self._set_presenting(False)
-        theme.apply(scale=1.0)
         # The layouts must shrink first, or they would hold the window wider than it was.
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         self._window.setWindowState(self._state_before_presenting)
@@ -104,6 +138,8 @@ class ViewCommands(QObject):
         self._lessons.set_presenting(presenting)
         self._controls_shown = not presenting
         self._window.menuBar().setVisible(not presenting)
+        self.choose_lesson.setVisible(presenting)
+        self._apply_text_size()
         self._show_or_hide_sidebar()
 
     def _click_forward(self) -> None:

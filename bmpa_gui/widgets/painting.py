@@ -20,12 +20,12 @@ from PySide6.QtGui import (
 
 from bmpa.palette import CLASS_MARKERS, LANE_MARKERS
 from bmpa.types import Floats, Ints
+from bmpa_gui.widgets.theme import SMALL as SMALL
 from bmpa_gui.widgets.theme import Colours, faded, theme
 
 Align = Qt.AlignmentFlag
 ELIDE = Qt.TextElideMode.ElideRight
 INTERSECT = Qt.ClipOperation.IntersectClip
-SMALL = 0.88  # the usual size of type on a chart, as a factor of the application's font
 _SPARE_ROOM_BEFORE = {Align.AlignLeft: 0.0, Align.AlignHCenter: 0.5, Align.AlignRight: 1.0}
 _FEW_POINTS = 60  # For more, pyqtgraph makes the segments faster than Python does.
 _CARD_PADDING = 5

@@ -4,7 +4,7 @@ A widget that can be exported takes its colours from `colours_of(widget)`, so th
 copy can be light while the window is dark. Widgets restyle themselves on `theme.changed`.
 """
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib import resources
 from pathlib import Path
 from string import Template
@@ -19,6 +19,7 @@ ASSETS = Path(str(resources.files("bmpa_assets")))
 MODES = ("system", "light", "dark")
 LANE_SYMBOLS = tuple(LANE_MARKERS)  # by colour index
 _SMALLEST_POINT_SIZE = 9.5
+SMALL = 0.88  # the usual size of captions, as a factor of the application's font
 
 
 @dataclass(frozen=True)
@@ -59,14 +60,17 @@ DARK = Colours(
     surface="#14171e", panel="#1c2029", text="#e7eaf0", muted="#a0a9b8", faint="#687283",
     border="#3a4150", line="#292e3a", hover="#2a303c", accent="#7aa2ff", on_accent="#10131a",
     tint="#232f4b", error="#ff9088", alarm="#43242a", copy="#4fd6a5", residual="#b69cff",
-    lanes=("#fb5880", "#b2d13a", "#a383ff", "#5cc1b6", "#de6ece", "#fdf6c0", "#f78559", "#e8c0f7"),
+    lanes=("#f2486f", "#cde64f", "#a383ff", "#2d93ad", "#ffb2fe", "#d3a590", "#80fcd1", "#60c802"),
     is_dark=True,
 )
 # fmt: on
 
 
 class Theme(QObject):
-    """The application's colour scheme, and the scale of its type and lines."""
+    """The application's colour scheme, and the scale of its type and lines.
+
+    Enlarged type is for reading from afar, so its captions are as large and as dark as other text.
+    """
 
     changed = Signal()
 
@@ -91,6 +95,8 @@ class Theme(QObject):
         self.scale = scale or self.scale
         shown = self.system_mode() if self.mode == "system" else self.mode
         self.colours = DARK if shown == "dark" else LIGHT
+        if self.scale > 1:
+            self.colours = replace(self.colours, muted=self.colours.text)
         if (self.colours, self.scale) == self._applied:
             return
         self._applied = (self.colours, self.scale)
@@ -114,7 +120,7 @@ class Theme(QObject):
         template = Template((ASSETS / "style.qss").read_text(encoding="utf-8"))
         return template.substitute(
             asdict(colours),
-            small=f"{self.font(0.88).pointSizeF():.2f}",
+            small=f"{self.font(SMALL).pointSizeF():.2f}",
             arrow=self.px(13),
             icons=(ASSETS / "icons").as_posix(),
         )
@@ -144,6 +150,8 @@ class Theme(QObject):
         return pen
 
     def _cached_font(self, size: float, bold: bool) -> tuple[QFont, QFontMetricsF]:
+        if self.scale > 1 and size < 1:
+            size = min(size / SMALL, 1.0)
         factor = round(size * self.scale, 2)
         if (factor, bold) not in self._fonts:
             font = QFont(self._base_font or QApplication.font())

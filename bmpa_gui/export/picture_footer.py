@@ -18,17 +18,23 @@ def data_title(frame: Frame) -> str:
     return entry.title if entry else frame.stream.dataset.name
 
 
+def data_with_noise(frame: Frame) -> str:
+    """Return the name of the data, and a generator's label noise."""
+    noise = frame.experiment.data.noise
+    if noise is None:
+        return data_title(frame)
+    amount = f"{100 * noise:.3g} %" if noise else "no"
+    return f"{data_title(frame)}, {amount} label noise"
+
+
 def setup_line(frame: Frame, lane: int | None = None) -> str:
     """Return the data and the shared settings that one lane uses, or that any lane uses."""
     experiment = frame.experiment
     lanes = experiment.lanes if lane is None else [experiment.lanes[lane]]
-    data = data_title(frame)
-    if experiment.data.noise:
-        data += f", {100 * experiment.data.noise:.3g} % label noise"
     unused = [name for name in ("budget", "kernel") if not _any_uses_shared(name, lanes)]
     if not any(_uses_shared_gamma(each, experiment.kernel) for each in lanes):
         unused.append("gamma")
-    parts = [data, *experiment.stated_words(without=unused)]
+    parts = [data_with_noise(frame), *experiment.stated_words(without=unused)]
     events = experiment.events if _any_uses_shared("budget", lanes) else experiment.stream_events
     past_events = [event for event in events if event.step <= frame.step]
     if len(past_events) > _MOST_EVENTS:

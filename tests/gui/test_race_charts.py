@@ -74,7 +74,7 @@ def test_the_plots_are_high_enough_on_a_small_screen(app, race):
 def test_the_opening_race_says_who_wins_and_why(app, race):
     lanes = [state.frame for state in app.seek(5000).lanes]
     assert app.race_page.problem_line.text == (
-        "Spirals · room for B = 20 examples · γ = 16 · so whom to forget?"
+        "Spirals, 3 % label noise · room for B = 20 examples · γ = 16 · so whom to forget?"
     )
     assert race.chart("mistakes").y_range == (0, pytest.approx(0.3))  # The majority is at 65 %.
     errors = race.chart("error")
@@ -111,7 +111,10 @@ def test_the_problem_line_stays_true_for_any_lanes(app):
         ([Lane("bmpa-p", {"kernel": "linear"})], (), "room for B = 20 examples · linear kernel"),
     ]:
         experiment = replace(frame.experiment, lanes=tuple(lanes), events=events)
-        assert problem_statement(replace(frame, experiment=experiment)) == f"Spirals · {words}"
+        assert (
+            problem_statement(replace(frame, experiment=experiment))
+            == f"Spirals, 3 % label noise · {words}"
+        )
 
 
 def test_zooming_on_one_chart_shows_single_steps_on_all_and_is_undone(app, race):

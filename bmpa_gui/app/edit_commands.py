@@ -25,6 +25,10 @@ def add_undo_commands(window: PageWindow) -> None:
     race_stack, sandbox_stack = state.document.undo_stack, state.sandbox.undo_stack
 
     def undo(stack: QUndoStack = race_stack) -> None:
+        in_lesson = state.view.options.in_lesson
+        if in_lesson and stack is race_stack and state.document.undo_closes_experiment:
+            messages.show_status("There is nothing to undo on this page.")
+            return
         text = f"Undid: {stack.undoText()}." if stack.canUndo() else "There is nothing to undo."
         stack.undo()
         messages.show_status(text)
@@ -141,5 +145,5 @@ def _offer_to_add_point(
     if (frame.data_map.is_line or frame.data_map.is_plane) and not frame.data_map.is_drawing:
         place = chart.to_data(chart.pointer)[: frame.stream.x.shape[1]]
         submenu = menu.addMenu("Add a point here, of class")
-        for label, name in enumerate(frame.stream.classes[:_MOST_CLASSES_IN_MENU]):
+        for label, name in enumerate(frame.stream.class_titles[:_MOST_CLASSES_IN_MENU]):
             submenu.addAction(literal(name), partial(add_event, state, "point", label, place))

@@ -25,7 +25,7 @@ _OTHER_KEYS = {
     ],
     "On your turn in You choose": [
         ("Left, Right", "Point at another example"),
-        ("Enter or Del", "Forget it"),
+        ("Enter or Delete", "Forget it"),
     ],
     "In the sandbox": [
         ("Tab", "Choose an example"),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from bmpa_gui.app.edit_commands import add_interfere_commands, add_lane_commands, add_undo_commands
 from bmpa_gui.app.help import add_help_commands
+from bmpa_gui.app.lesson_keys import LessonKeys
 from bmpa_gui.app.lesson_study import LessonStudyTab
 from bmpa_gui.app.play_commands import add_play_commands
 from bmpa_gui.app.status_bar import StatusBar
@@ -102,6 +103,7 @@ class MainWindow(PageWindow):
         add_help_commands(self)
         self.commands.separate("File")
         self.commands.add("File", "Quit", self.close, "Ctrl+Q", on_every_page=True)
+        LessonKeys(self, self.lessons.strip.writing)
 
         self.sidebar.rule_requested.connect(self.plugins.choose)
         self.sidebar.data.file_requested.connect(self.documents.choose)

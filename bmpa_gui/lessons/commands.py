@@ -122,11 +122,13 @@ class LessonCommands(QObject):
             add("Leave the lesson", self.controller.leave, "Ctrl+L"),
         ]
         commands.separate("Lessons")
-        add("Add this view as a page", self.editor.add_view, "Ctrl+Shift+A")
-        self._need_a_lesson.append(add("Edit this lesson", self.editor.edit_open_lesson))
+        self._add_view = add("Add this view as a page", self.editor.add_view, "Ctrl+Shift+A")
+        add = partial(add, in_menu=False)  # A student is not to see what is for the author.
+        edit = add("Edit this lesson", self.editor.edit_open_lesson, "F2")
+        self._need_a_lesson.append(edit)
         self._need_a_file = [
-            add("Read the file again", self._read_again),
-            add("Check its claims", self._check_claims),
+            add("Read the file again", self._read_again, "Ctrl+Shift+R"),
+            add("Check its claims", self._check_claims, "Ctrl+Shift+K"),
         ]
 
     def _refresh(self) -> None:
@@ -136,6 +138,7 @@ class LessonCommands(QObject):
             action.setEnabled(lesson is not None)
         for action in self._need_a_file:
             action.setEnabled(lesson is not None and not controller.is_preview)
+        self._add_view.setVisible(lesson is None or self.editor.pane is not None)
         is_shown = controller.is_on_screen
         has_choices = is_shown and bool(controller.page.choices) and not controller.at_recap
         self._answer_keys.set_enabled(has_choices)
@@ -227,6 +230,7 @@ class LessonCommands(QObject):
         lesson = self.controller.lesson
         chooser = LessonChooser(lessons, lesson.path if lesson else None, self._window)
         chooser.chosen.connect(self._open_listed)
+        chooser.edit_requested.connect(self._edit_listed)
         chooser.file_requested.connect(self._choose_file)
         chooser.open()
 
@@ -235,6 +239,11 @@ class LessonCommands(QObject):
             self.editor.drafts.resume(listed.path)
         else:
             self.open(str(listed.path))
+
+    def _edit_listed(self, listed: ListedLesson) -> None:
+        self._open_listed(listed)
+        if self._opening and not listed.is_draft:
+            self._opening.done.connect(lambda _: self.editor.edit_open_lesson())
 
     def _choose_file(self) -> None:
         path, _ = QFileDialog.getOpenFileName(self._window, "Open a lesson", "", LESSON_FILTER)

@@ -50,6 +50,7 @@ class LessonChooser(QDialog):
     """A list of lessons, above the summary of the selected one."""
 
     chosen = Signal(object)  # a ListedLesson
+    edit_requested = Signal(object)
     file_requested = Signal()
 
     def __init__(
@@ -69,6 +70,7 @@ class LessonChooser(QDialog):
         self.summary.setFixedHeight(round(_SUMMARY_LINES * painting.line_height(1.0)))
         buttons = QDialogButtonBox()
         self.other_file = buttons.addButton("Open a lesson file…", buttons.ButtonRole.ResetRole)
+        self.edit_button = buttons.addButton("Edit", buttons.ButtonRole.ResetRole)
         buttons.addButton("Cancel", buttons.ButtonRole.RejectRole)
         self.open_button = buttons.addButton("Open", buttons.ButtonRole.AcceptRole)
         self.setLayout(column(self.titles, self.summary, buttons, margins=(12, 12, 12, 12)))
@@ -79,6 +81,7 @@ class LessonChooser(QDialog):
         self.titles.currentRowChanged.connect(self._show_summary)
         self.titles.itemDoubleClicked.connect(self._open_selected)
         self.other_file.clicked.connect(self._open_other_file)
+        self.edit_button.clicked.connect(self._edit_selected)
         buttons.accepted.connect(self._open_selected)
         buttons.rejected.connect(self.reject)
         paths = [lesson.path for lesson in lessons]
@@ -90,6 +93,10 @@ class LessonChooser(QDialog):
     def _open_selected(self, _item: QListWidgetItem | None = None) -> None:
         self.accept()
         self.chosen.emit(self._lessons[self.titles.currentRow()])
+
+    def _edit_selected(self) -> None:
+        self.accept()
+        self.edit_requested.emit(self._lessons[self.titles.currentRow()])
 
     def _open_other_file(self) -> None:
         self.accept()

@@ -209,7 +209,10 @@ class LaneHeader(QWidget):
             return
         rate = self.rate
         if self._lane_state.frame and not self._lane_state.failed:
-            figures = _figures_of(self._lane_state.frame, self._state.document.experiment.memory)
+            memory = self._state.document.experiment.memory
+            figures = _figures_of(
+                self._lane_state.frame, memory, self._state.view.options.in_lesson
+            )
         else:
             figures = ["stopped" if self._lane_state.problem else "getting ready…"]
         self.setAccessibleName(", ".join([titles[self._index], rate, *figures]))
@@ -306,8 +309,11 @@ def _words_of(
     return words
 
 
-def _figures_of(lane: LaneFrame, memory: int | None) -> list[str]:
-    """Return a lane's figures. The last are the first to be left out."""
+def _figures_of(lane: LaneFrame, memory: int | None, in_lesson: bool) -> list[str]:
+    """Return a lane's figures. The last are the first to be left out.
+
+    A lesson shows no time, and bytes only if they are the budget.
+    """
     if not lane.stores:
         stored = [] if lane.is_black_box else ["none stored"]
     elif lane.budget and memory is None:
@@ -317,11 +323,11 @@ def _figures_of(lane: LaneFrame, memory: int | None) -> list[str]:
     mistakes = counted(int(lane.trace.mistakes[lane.step]), "mistake")
     size = byte_size(lane.memory_bytes)
     if memory is None:
-        figures = [*stored, mistakes, size]
+        figures = [*stored, mistakes] if in_lesson else [*stored, mistakes, size]
     else:
         budget = [f"B = {lane.budget:,}"] if lane.budget else []
         over = [] if lane.over_memory_at is None else [f"over {since(lane.over_memory_at)}"]
         figures = [*budget, size, *over, *stored, mistakes]
-    if lane.step:
+    if lane.step and not in_lesson:
         figures.append(f"{duration(lane.seconds_per_example)} a step")
     return figures

@@ -20,6 +20,7 @@ from bmpa_gui.state.undo_command import MERGE_WITH_ANY, ReplaceState
 MOST_LANES = 6
 _OPENING_BUDGET = 20
 _UNDO_LIMIT = 500
+_OPENING = "opening an experiment"
 # The Edit menu says "Undo change of …", with a field's own name unless it is listed here.
 _FIELD_TITLES = {"gamma": "γ", "scale": "scaling", "holdout": "held-out share", "test": "test file"}
 
@@ -124,6 +125,11 @@ class ExperimentDocument(QObject):
         """The stack of all edits, for undoing and redoing them."""
         return self._undo_stack
 
+    @property
+    def undo_closes_experiment(self) -> bool:
+        """Whether there is no edit left to undo, but only the opening of this experiment."""
+        return self._undo_stack.undoText() == _OPENING
+
     def open(
         self,
         experiment: Experiment,
@@ -138,15 +144,15 @@ class ExperimentDocument(QObject):
         experiment = experiment.with_defaults_of(dataset)
         self._loaded_revision = Revision.first(Origin(experiment, path, step), colour_indices)
         self._loaded_dataset = dataset
-        self._push("opening an experiment", self._loaded_revision, merge_key)
+        self._push(_OPENING, self._loaded_revision, merge_key)
 
     def reopen(self, revision: Revision) -> None:
         """Go back to an earlier revision, as a new edit that can itself be undone."""
-        self._push("opening an experiment", revision)
+        self._push(_OPENING, revision)
 
     def discard_failed_edit(self, working: Revision) -> None:
         """Go back to a revision that ran, and leave the one that did not out of the undo stack."""
-        self._push("opening an experiment", working, MERGE_WITH_ANY)
+        self._push(_OPENING, working, MERGE_WITH_ANY)
 
     def edit(
         self, description: str = "", merge_key: object | None = None, /, **changes: Any

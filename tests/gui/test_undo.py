@@ -52,12 +52,14 @@ def test_undoing_back_to_a_file_that_has_gone_says_so_and_changes_nothing(app, t
     assert (app.settle().experiment, app.path) == (moons, None)
 
 
-def test_in_a_lesson_undo_takes_back_a_change_and_then_the_lesson(app):
+def test_in_a_lesson_undo_takes_back_a_change_but_never_the_page(app):
     before = app.experiment
     app.open_lesson("curse")
     page = app.settle().experiment
-    app.press("G")
-    app.press("Ctrl+Z")
-    assert (app.settle().experiment, app.view.in_lesson) == (page, True)
+    app.edit(gamma=2)
+    for _ in range(3):
+        app.press("Ctrl+Z")
+        assert (app.settle().experiment, app.view.in_lesson) == (page, True)
+    app.press("Ctrl+L")
     app.press("Ctrl+Z")
     assert (app.settle().experiment, app.view.in_lesson) == (before, False)

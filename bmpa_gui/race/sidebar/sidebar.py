@@ -163,6 +163,8 @@ class Sidebar(Pane):
         owner = experiment.data if name in _GENERATOR_CONTROLS else experiment
         has_test_file = name == "holdout" and experiment.test is not None
         remark = _remark(experiment, self._document.dataset, name)
+        if name == "budget" and view.in_lesson:
+            remark = remark or control.param.help  # The usual help speaks of bytes.
         control.show_value(getattr(owner, name), own=has_test_file, remark=remark)
         # A lesson offers so few controls that none needs folding away.
         is_unfolded = view.in_lesson or has_test_file or self.more.isChecked()

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
 from bmpa.pictures.class_colours import class_colour
@@ -27,6 +27,8 @@ _REACH = 14  # pixels around a marker within which the pointer picks it
 _LOSS_OPACITY = 0.3
 _CARD_GAP = 20  # pixels between an example and its card
 _MOST_LARGE_DOTS = 100
+_MOST_NUMBERED = 30  # More numbers would hide the map.
+_NUMBER_SIDES = ((0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1))
 
 
 class PlayableModelChart(model.RaceModelChart):
@@ -71,6 +73,24 @@ class PlayableModelChart(model.RaceModelChart):
         if self.candidate is not None:
             self.chosen.emit(self.candidate)
 
+    def example_labels(self) -> list[tuple[str, QRectF]]:
+        """Return the numbers by which a room can vote, each where it covers the least."""
+        if not self._turn or not self.model_image:
+            return []
+        examples = self.model_image.ids.tolist()
+        markers = [
+            QRectF(x - radius, y - radius, 2 * radius, 2 * radius)
+            for (x, y), radius in zip(self.to_pixels(*self.places.T), self.radii + 2, strict=True)
+        ]
+        labels: list[tuple[str, QRectF]] = []
+        for example, marker in zip(examples, markers, strict=True):
+            is_new = example == self.model_image.newcomer
+            if is_new or len(examples) <= _MOST_NUMBERED:
+                words = "new, and stays" if is_new else example_name(example)
+                taken = markers + [box for _, box in labels]
+                labels.append((words, _box_beside(marker, words, taken, self.area)))
+        return labels
+
     def lit_example(self) -> int | None:
         return self.candidate if self._turn else super().lit_example()
 
@@ -103,8 +123,11 @@ class PlayableModelChart(model.RaceModelChart):
         super().paint_over(painter)
         if not self._turn or not self.model_image:
             return
-        if (newcomer := self._pixel_of_example(self.model_image.newcomer)) is not None:
-            self.paint_card(painter, newcomer, [(self.colours.muted, "new, and stays")])
+        for words, box in self.example_labels():
+            painter.fillRect(box, faded(self.colours.surface, 0.85))
+            painting.text(
+                painter, box, words, self.colours.text, painting.Align.AlignHCenter, 1.0, True
+            )
         at = self._pixel_of_example(self.candidate)
         if at is not None:
             self._ring_stored(painter, self.model_image, self.candidate, self.colours.error, 3)
@@ -216,6 +239,22 @@ class PlayableModelChart(model.RaceModelChart):
         self._task = None
         self._previews[example] = preview
         self.redraw()
+
+
+def _box_beside(marker: QRectF, words: str, taken: list[QRectF], area: QRectF) -> QRectF:
+    """Return a box for words, on the side of a marker where the least of it is covered or cut."""
+    size = QRectF(0, 0, painting.text_width(words, 1.0, True) + 4, painting.line_height(1.0))
+    across, down = (marker.width() + size.width()) / 2, (marker.height() + size.height()) / 2
+    size.moveCenter(marker.center())
+
+    def overlap(box: QRectF, other: QRectF) -> int:
+        shared = box.intersected(other)
+        return round(shared.width() * shared.height())
+
+    boxes = [size.translated(x * across, y * down) for x, y in _NUMBER_SIDES]
+    return min(
+        boxes, key=lambda box: sum(overlap(box, each) for each in taken) - overlap(box, area)
+    )
 
 
 CHART = replace(model.CHART, make=PlayableModelChart)

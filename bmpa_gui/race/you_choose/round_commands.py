@@ -18,7 +18,8 @@ from bmpa_gui.widgets.page_window import PageWindow
 
 _SPEED = 5  # examples a second, so that the outcome of a choice can be seen before the next
 _MOVES = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
-_CHOOSING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Delete)
+# A Mac's delete key is Backspace.
+_CHOOSING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 
 
 class RoundCommands(QObject):
@@ -64,11 +65,13 @@ class RoundCommands(QObject):
             return False
         chart = self._chart_of_turn()
         if chart is None:
-            # An arrow key that comes a moment too early must not pause the round.
-            is_early = self._is_playing_towards_turn()
-            if is_early:
+            # Outside a turn, an arrow key must not pause the round, nor Backspace reset its page.
+            has_round = any(lane.is_by_hand for lane in self._state.document.experiment.lanes)
+            would_reset = has_round and key == Qt.Key.Key_Backspace
+            is_stray = would_reset or self._is_playing_towards_turn()
+            if is_stray:
                 event.accept()
-            return is_early
+            return is_stray
         event.accept()
         if event.type() == QEvent.Type.ShortcutOverride:
             # The Play menu now leaves the key alone. A list in focus must not get it instead.

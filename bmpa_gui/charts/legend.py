@@ -109,7 +109,7 @@ class ClassLegend(QWidget):
             painting.text(painter, box, self._rest(count), colours_of(self).muted, size=size)
 
     def _show_classes(self, frame: Frame) -> None:
-        classes = frame.stream.classes
+        classes = frame.stream.class_titles
         if classes != self._classes:
             self._classes = classes
             names = list(classes[:_MOST_ENTRIES])

@@ -53,7 +53,7 @@ class ModelChart(PlaneChart, PlotChart):
         self.equal_axes = data_map.equal_axes
         self.backdrop = None
         self.close_up = None
-        self.glyphs = class_glyphs(shown.frame.stream.classes)
+        self.glyphs = class_glyphs(shown.frame.stream.class_titles)
         self.dots = shown.frame.dots
         # So many colours would be confetti, and would hide the letters.
         self.grey_dots = bool(self.glyphs) and not data_map.is_plane
@@ -142,7 +142,9 @@ class ModelChart(PlaneChart, PlotChart):
             corner = QPointF(self.area.right() + 6, top)
             self.paint_card(painter, corner, [(self.colours.muted, note)])
         if self.pointer is not None:
-            self._describe_marker(painter, self.pointer, model_image, shown.frame.stream.classes)
+            self._describe_marker(
+                painter, self.pointer, model_image, shown.frame.stream.class_titles
+            )
 
     def clicked(self, pixel: QPointF) -> None:
         if self.model_image:
@@ -155,7 +157,7 @@ class ModelChart(PlaneChart, PlotChart):
         self.extent = self.extent._replace(bottom=-reach, height=2 * reach)
         self.equal_axes = False
         self.grey_dots = False
-        classes = shown.frame.stream.classes
+        classes = shown.frame.stream.class_titles
         y_title = (
             f"score: {classes[1]} above 0, {classes[0]} below" if len(classes) == 2 else "score"
         )

@@ -17,6 +17,7 @@ from bmpa_gui.widgets.theme import faded, theme
 _REMOVED = "removed"
 _EXPRESSED = "what the others can express"
 _EXPRESSED_IN_SHORT = "others can express"
+_EXPRESSED_IN_PART = "copy so far"
 _ERROR = "error"
 # These lengths are in pixels.
 _GAP = 6  # between a side and its label
@@ -58,7 +59,7 @@ class TriangleChart(Chart):
         self.message = ""
         self.setAccessibleDescription(
             f"{_REMOVED} {number_text(triangle.removed)}, "
-            f"{_EXPRESSED} {number_text(triangle.expressed)}, "
+            f"{_EXPRESSED} {number_text(progress * triangle.expressed)}, "
             f"{_ERROR} {number_text(triangle.error_at(progress))}"
         )
         self.redraw()
@@ -107,11 +108,9 @@ class TriangleChart(Chart):
         painter.drawLine(QPointF(0, foot.y()), QPointF(self.area.width(), foot.y()))
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(faded(colours.faint, 0.1))
-        painter.drawPolygon(QPolygonF([start, foot, apex]))
-        self._paint_right_angle(painter, start, foot, apex)
-        if self.progress < 1:
-            painter.setPen(theme.pen(colours.muted, dashed=True))
-            painter.drawPolyline([reached, foot, apex])
+        painter.drawPolygon(QPolygonF([start, reached, apex]))
+        if self.progress == 1:  # Until then, a class can be asked where the best copy ends.
+            self._paint_right_angle(painter, start, foot, apex)
 
         sides = {
             "removed": (QLineF(start, apex), colours.error),
@@ -142,12 +141,17 @@ class TriangleChart(Chart):
         error = triangle.error_at(self.progress)
         box = QRectF(foot.x() + gap, 0, self._label_width(_ERROR, error), 2 * line)
         box.moveBottom(min((foot.y() + apex.y()) / 2 + line, foot.y() - gap))
+        # The label stays beside the error's arrow, which leans until the projection is complete.
+        lean = (1 - self.progress) * (foot.x() - start.x())
+        box.translate(-lean * max(box.top() - apex.y(), 0) / max(foot.y() - apex.y(), 1), 0)
         self._paint_label(painter, box, _ERROR, error, colours.residual)
 
-        value = number_text(triangle.expressed)
+        value = number_text(self.progress * triangle.expressed)
         value_width = painting.text_width(value, size, bold=True)
         fits = painting.text_width(_EXPRESSED, size) + gap + value_width <= self.area.width()
         name = _EXPRESSED if fits else _EXPRESSED_IN_SHORT
+        if self.progress < 1:
+            name = _EXPRESSED_IN_PART
         width = min(painting.text_width(name, size) + gap + value_width, self.area.width())
         left = min(max((start.x() + foot.x() - width) / 2, 0), self.area.width() - width)
         box = QRectF(left, foot.y() + gap, width, line)

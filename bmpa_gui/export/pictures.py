@@ -29,7 +29,7 @@ def record_page(
     with composer.painter, closing(PageCopy(page, state, size, colours)) as page_copy:
         composer.add_page(page_copy.page)
         if spec.class_legend:
-            composer.add_legend(frame.stream.classes)
+            composer.add_legend(frame.stream.class_titles)
         composer.add_footer([*_names_of_shown_lane(spec, frame), *_footer_parts(spec, frame)])
     return composer.picture(spec.title)
 
@@ -57,7 +57,7 @@ def record_chart(
         chart_copy = page_copy.take_chart(index_in_copy, chart_size)
         composer.add_chart(chart_copy, left, spec.x_title, spec.y_title)
         if spec.class_legend:
-            composer.add_legend(frame.stream.classes)
+            composer.add_legend(frame.stream.class_titles)
         composer.add_footer(_footer_parts(spec, frame))
     return composer.picture(title)
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 from weakref import WeakSet
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject
 
-from bmpa.data.dataset import DRAWING, DRAWING_CLASSES
+from bmpa.data.dataset import CLASS_TITLES, DRAWING, DRAWING_CLASSES
 from bmpa.pictures.class_colours import class_colour, class_symbol
 from bmpa_gui.race.page import RACE
 from bmpa_gui.state.document import ExperimentDocument
@@ -117,10 +117,10 @@ class DrawingBar(Pane):
         return self._document.experiment.data.points
 
     def _make_brush(self, index: int) -> Button:
-        button = Button(DRAWING_CLASSES[index], partial(self._choose_class, index), role="narrow")
-        button.setAccessibleName(f"Paint class {DRAWING_CLASSES[index]}")
+        title = CLASS_TITLES[DRAWING_CLASSES[index]]
+        button = Button(f"Paint class {title}", partial(self._choose_class, index), role="narrow")
+        button.setToolTip(button.text())
         button.setCheckable(True)
-        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         button.setIcon(marker_icon(class_symbol(index), class_colour(index)))
         return button
 
@@ -137,7 +137,7 @@ class DrawingBar(Pane):
 
     def _undo(self) -> None:
         self._throttle.flush()
-        self._document.undo_stack.undo()
+        self._window.commands.actions["Edit/Undo"].trigger()
 
     def _clear(self) -> None:
         self._begin_undo_step()

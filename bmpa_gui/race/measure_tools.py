@@ -74,7 +74,7 @@ def _add_scores(menu: QMenu, state: AppState) -> None:
     for metric, title in SCORES.items():
         _add_metric(menu, state, metric, title)
     frame = state.playback.frame
-    classes = frame.stream.classes[:_MOST_CLASSES_LISTED] if frame else ()
+    classes = frame.stream.class_titles[:_MOST_CLASSES_LISTED] if frame else ()
     for label, name in enumerate(classes):
         _add_metric(menu, state, recall_metric(label), f"Recall of “{name}”")
 

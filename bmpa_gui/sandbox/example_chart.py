@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 
-from bmpa.data.dataset import DRAWING_CLASSES
+from bmpa.data.dataset import CLASS_TITLES
 from bmpa.explain.sandbox import HEIGHT_PER_WEIGHT, LARGEST_WEIGHT, Sandbox
 from bmpa.pictures.sandbox_image import SandboxImage
 from bmpa.types import Floats
@@ -148,11 +148,11 @@ class ExampleChart(SandboxChart):
     def _paint_class_names(self, painter: QPainter) -> None:
         line = painting.line_height(TYPE_SIZE)
         side = painting.Align.AlignRight if self.has_key_on_left else painting.Align.AlignLeft
-        below, above = DRAWING_CLASSES[:2]
+        below, above, *_ = CLASS_TITLES.values()
         box = QRectF(2, 0, self.area.width() - 4, line)
-        painting.text(painter, box, f"↑ class {above}", self.colours.muted, side, TYPE_SIZE)
+        painting.text(painter, box, f"↑ {above} class", self.colours.muted, side, TYPE_SIZE)
         box.moveBottom(self.area.height() - self._strip_height)
-        painting.text(painter, box, f"↓ class {below}", self.colours.muted, side, TYPE_SIZE)
+        painting.text(painter, box, f"↓ {below} class", self.colours.muted, side, TYPE_SIZE)
 
     def _pointed_at(self) -> int | None:
         if self._grabbed is not None:

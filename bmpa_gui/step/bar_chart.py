@@ -82,19 +82,19 @@ class BarChart(StageChart):
             note = notes.get(label, "")
             if rank < _MOST_ROWS or note:
                 score = scores.by_class[label]
-                row = BarRow(stream.classes[label], label, score, note, pinned=bool(note))
+                row = BarRow(stream.class_titles[label], label, score, note, pinned=bool(note))
                 rows.append(row._replace(targets=(Target.SCORES, *own_targets.get(label, ()))))
         margin = None if scores.rival is None else scores.margin
-        self._classes = stream.classes
+        self._classes = stream.class_titles
         self._show_rows(rows, len(scores.by_class), margin)
 
     def show_classes(self, stream: Stream, labels: Ints, values: Floats) -> None:
         """Show a value for each of some classes, in the given order."""
         rows = [
-            BarRow(stream.classes[label], label, value)
+            BarRow(stream.class_titles[label], label, value)
             for label, value in zip(labels[:_MOST_ROWS].tolist(), values, strict=False)
         ]
-        self._classes = stream.classes
+        self._classes = stream.class_titles
         self._show_rows(rows, len(labels))
 
     def show_examples(
@@ -112,7 +112,7 @@ class BarChart(StageChart):
             )
             for example, value in zip(ids[:_MOST_ROWS].tolist(), values, strict=False)
         ]
-        self._classes = stream.classes
+        self._classes = stream.class_titles
         self._show_rows(rows, len(ids))
 
     def show_shares(

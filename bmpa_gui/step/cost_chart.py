@@ -175,7 +175,7 @@ class CostChart(StageChart, PlotChart):
         if rank is None:
             return
         example = int(costs.ids[rank])
-        class_name = stream.classes[stream.y[example]]
+        class_name = stream.class_titles[stream.y[example]]
         lines = [
             (self.colours.text, f"{example_name(example)}, class {class_name}"),
             (self.colours.muted, f"error {number_text(costs.projected[rank])} if projected"),

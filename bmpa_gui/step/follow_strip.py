@@ -80,7 +80,7 @@ class FollowedExampleLabel(QWidget):
         if self._stream is None:
             return
         colours = colours_of(self)
-        class_name = self._stream.classes[self._stream.y[self._example]]
+        class_name = self._stream.class_titles[self._stream.y[self._example]]
         size = theme.px(_ICON_SIZE)
         line = painting.line_height()
         icon_box = QRectF(0, (self.height() - size) / 2, size, size)
@@ -108,4 +108,4 @@ class FollowedExampleLabel(QWidget):
             painter.drawEllipse(box.center(), radius, radius)
         label = int(stream.y[self._example])
         size = 0.4 * box.width()
-        paint_class_mark(painter, box.center(), stream.classes, label, size, colours)
+        paint_class_mark(painter, box.center(), stream.class_titles, label, size, colours)

@@ -64,7 +64,7 @@ class StepPage(ChartPage):
         if self._playback.playing and not self.is_at_playhead(step.lane):
             remark = "a snapshot: pause to catch up"
         else:
-            remark = f"class {step.frame.stream.classes[explanation.label]}"
+            remark = f"class {step.frame.stream.class_titles[explanation.label]}"
         self.header.caption.set(f"Example {example_name(explanation.example)}", remark)
 
     # What every page of charts offers

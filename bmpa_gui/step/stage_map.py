@@ -342,7 +342,7 @@ class StageMapChart(ModelChart):
         size = theme.px(9) if marker is None else max(2 * float(self.radii[marker]), 7)
         position = self._pixel_of_example(example)
         paint_class_mark(
-            painter, position, self._data_map.stream.classes, label, size, self.colours
+            painter, position, self._data_map.stream.class_titles, label, size, self.colours
         )
 
     def _paint_name(self, painter: QPainter, position: QPointF, name: str) -> None:

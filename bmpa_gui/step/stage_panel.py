@@ -183,7 +183,7 @@ class StagePanel(QWidget):
             self._new_score_chart.show_scores(stream, explanation.scores_after, explanation.label)
             charts.append(self._new_score_chart)
         else:
-            self._loss_chart.show_step(explanation, stream.classes)
+            self._loss_chart.show_step(explanation, stream.class_titles)
             charts.append(self._loss_chart)
         if explanation.projects is None:
             self._fill_change_chart(step)

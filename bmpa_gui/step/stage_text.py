@@ -70,7 +70,7 @@ def describe_stages(
     The last map shows the projection at this `progress`, from dropped (0) to projected (1).
     `by_hand` says that the user, and no rule, has chosen what is removed.
     """
-    class_names = [_shortened(name) for name in data_map.stream.classes]
+    class_names = [_shortened(name) for name in data_map.stream.class_titles]
     has_images = data_map.stream.dataset.image_shape is not None
     if has_images:
         change_marking = ""  # A gallery does not show where the scores change.

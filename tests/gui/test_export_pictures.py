@@ -51,7 +51,7 @@ def test_a_chart_says_what_it_shows(app, race, save):
     app.show(rows=app.view.rows | {"confusion"})
     app.settle()
     for row, wanted in {
-        "model": {"The model · Smallest weight", "Class", "A", "B", "C"},
+        "model": {"The model · Smallest weight", "Class", "blue", "orange", "green"},
         "membership": {"Who is stored · Smallest weight", "examples seen", "slot", "300"},
         "error": {"Projection error", "examples seen", "Oldest", "Least error"},
         "confusion": {"Confusion matrix · Smallest weight", "true class", "predicted class"},

@@ -62,7 +62,7 @@ def test_a_picture_names_both_axes_and_other_data_loses_them_again(
     app, race, monkeypatch, tmp_path
 ):
     picture = save_picture(app, monkeypatch, tmp_path / "line.svg", race.chart("model", 2))
-    assert {"↑ score: B above 0, A below", "x →", "−1", "0"} <= set(texts_in(picture))
+    assert {"↑ score: orange above 0, blue below", "x →", "−1", "0"} <= set(texts_in(picture))
     app.choose_data("moons")
     app.settle()
     assert race.chart("model", 2).bumps is None

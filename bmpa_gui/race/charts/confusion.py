@@ -39,7 +39,7 @@ class ConfusionChart(PlotChart):
     def show_lane(self, shown: LaneChartData) -> None:
         """Show a lane's confusion matrix."""
         self.counts = shown.lane.confusion if shown.lane else None
-        self._classes = shown.frame.stream.classes
+        self._classes = shown.frame.stream.class_titles
         self._colour_index = shown.colour_index
         too_many = len(self._classes) > MOST_CONFUSED_CLASSES
         self.message = f"Shown for up to {MOST_CONFUSED_CLASSES} classes." if too_many else ""

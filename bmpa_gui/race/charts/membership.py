@@ -131,7 +131,7 @@ class MembershipChart(TimeChart, PlotChart):
         if example is None or self.frame is None:
             return []
         stream = self.frame.stream
-        name = stream.classes[stream.y[example]]
+        name = stream.class_titles[stream.y[example]]
         return [
             (self.colours.text, f"example {example + 1:,}, class {name}"),
             (self.colours.muted, f"stored for {max(step - example - 1, 0):,} steps by then"),

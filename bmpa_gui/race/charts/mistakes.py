@@ -210,7 +210,7 @@ def _caption(frame: Frame, state: AppState) -> tuple[str, str]:
             title = SCORES["balanced_accuracy"]
             remark = "so far; the mean recall of the classes"
         case _ if label is not None and label < len(frame.stream.classes):
-            title = f"Recall of “{frame.stream.classes[label]}”"
+            title = f"Recall of “{frame.stream.class_titles[label]}”"
             remark = "so far; the share of that class that was found"
         case _:
             title = "Mistake rate"

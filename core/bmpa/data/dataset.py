@@ -14,6 +14,10 @@ from bmpa.types import Floats, Ints, Value
 
 DRAWING = "drawing"
 DRAWING_CLASSES = ("A", "B", "C", "D", "E", "F")
+# On screen, B is the budget and C the cap, so generated and drawn classes go by their colours.
+CLASS_TITLES = dict(
+    zip(DRAWING_CLASSES, ("blue", "orange", "green", "pink", "rust", "sky"), strict=True)
+)
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,14 @@ class Dataset:
     def decimal(self) -> str | None:
         """The decimal mark of a file whose numbers have commas, and otherwise None."""
         return self.report.layout.decimal if self.report else None
+
+    @property
+    def class_titles(self) -> tuple[str, ...]:
+        """What the classes are called on screen."""
+        is_generated = self.name in CATALOGUE and CATALOGUE[self.name].generated
+        if self.report is None and (is_generated or self.name == DRAWING):
+            return tuple(CLASS_TITLES[name] for name in self.classes)
+        return self.classes
 
     @property
     def labels(self) -> tuple[Value, ...]:

@@ -45,6 +45,10 @@ class Stream:
         return self.dataset.classes
 
     @property
+    def class_titles(self) -> tuple[str, ...]:
+        return self.dataset.class_titles
+
+    @property
     def fingerprints(self) -> dict[str, str]:
         """The fingerprint of each file that it was read from, by the file's path."""
         return {**self.dataset.files, **self.test_files}

@@ -1,7 +1,7 @@
 """What a study can measure of a run, and how each measure is written."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bmpa.data.dataset import Dataset
 from bmpa.data.wording import MOST_NAMES, listed
@@ -14,9 +14,9 @@ class Measure:
     """One number that each run has, such as its mistake rate."""
 
     name: str  # as in --measure and the CSV
-    noun: str  # as in a sentence
+    noun: str = field(compare=False)  # as in a sentence
     explanation: str
-    heading: str  # of its column in a table, without the unit
+    heading: str = field(compare=False)  # of its column in a table, without the unit
     higher_is_better: bool = False
     is_score: bool = True  # whether learners can be judged by it; the others help to say why
     is_percentage: bool = True
@@ -105,13 +105,13 @@ GENERAL_SCORES = (MISTAKE_RATE, KAPPA, BALANCED_ACCURACY)  # every run has these
 DIAGNOSTICS = (PROJECTION_ERROR, TURNOVER)
 
 
-def recall_of(class_name: str) -> Measure:
-    """Return the measure that is the recall of one class."""
+def recall_of(class_name: str, title: str = "") -> Measure:
+    """Return the measure that is the recall of one class, which may have a title to show."""
     return Measure(
         name=recall_column(class_name),
-        noun=f"recall of “{class_name}”",
+        noun=f"recall of “{title or class_name}”",
         explanation="The share of this class's examples that were guessed right.",
-        heading=f"recall of {class_name}",
+        heading=f"recall of {title or class_name}",
         higher_is_better=True,
         class_name=class_name,
     )

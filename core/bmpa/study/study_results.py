@@ -6,6 +6,7 @@ from functools import cached_property
 from statistics import median_low, mode
 from typing import TYPE_CHECKING
 
+from bmpa.data.dataset import CLASS_TITLES
 from bmpa.learners.params import MEMORY
 from bmpa.study.grid import Study
 from bmpa.study.measures import (
@@ -85,7 +86,8 @@ class StudyResults:
         """The recall of each class of the data sets."""
         by_data = {setting.data: setting.first_trial.classes for setting in self.settings}
         names = dict.fromkeys(name for classes in by_data.values() for name in classes)
-        return [recall_of(name) for name in names]
+        is_synthetic = all(each.first_trial.experiment.is_synthetic for each in self.settings)
+        return [recall_of(name, CLASS_TITLES[name] if is_synthetic else "") for name in names]
 
     @property
     def measures(self) -> list[Measure]:

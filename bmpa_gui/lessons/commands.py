@@ -26,6 +26,7 @@ from bmpa_gui.lessons.own_lessons import (
 )
 from bmpa_gui.lessons.report_maker import ReportMaker
 from bmpa_gui.lessons.strip import LessonStrip
+from bmpa_gui.lessons.summary_dialog import summarise_reports
 from bmpa_gui.lessons.window_setup import StudyTab
 from bmpa_gui.state.task import Task
 from bmpa_gui.widgets.basic import ask
@@ -123,6 +124,7 @@ class LessonCommands(QObject):
         ]
         commands.separate("Lessons")
         self._add_view = add("Add this view as a page", self.editor.add_view, "Ctrl+Shift+A")
+        add("Summarise reports…", partial(summarise_reports, self._window))
         add = partial(add, in_menu=False)  # A student is not to see what is for the author.
         edit = add("Edit this lesson", self.editor.edit_open_lesson, "F2")
         self._need_a_lesson.append(edit)

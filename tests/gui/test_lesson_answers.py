@@ -12,6 +12,7 @@ from bmpa.run.experiment import Experiment
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 from bmpa.units import percent
+from bmpa_gui.lessons.summary_dialog import SummaryDialog
 from lesson_driver import LessonDriver
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -116,6 +117,22 @@ def test_a_report_lists_the_tries_and_no_outcome_that_was_not_seen(app, user, tm
     user.choose(user.strip.pages.menu(), "1. ")
     user.press("2")
     assert picks(user) == [False, True]
+
+
+def test_reports_are_summarised_as_plain_text_and_as_a_table(app, user, tmp_path, monkeypatch):
+    user.begin(GOAL_LESSON)
+    user.press("1", "PgDown")
+    user.save_report("<b>Ada</b>", tmp_path / "ada.html")
+    files = [str(tmp_path / "ada.html"), str(GOAL_LESSON)]
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (files, ""))
+    app.command("Lessons/Summarise reports…")
+    app.until(lambda: app.window.findChild(SummaryDialog))
+    dialog = app.window.findChild(SummaryDialog)
+    text = dialog.text.toPlainText()
+    assert text.startswith(f"Skipped {GOAL_LESSON}") and "Twice the room: 1 of 1 right" in text
+    user.will_save_to(tmp_path / "class.csv")
+    user.click(dialog.save)
+    assert "<b>Ada</b>,Room for less," in (tmp_path / "class.csv").read_text(encoding="utf-8")
 
 
 def test_going_back_shows_what_the_report_holds(app, user):

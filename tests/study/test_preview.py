@@ -1,5 +1,6 @@
 """The sliders' previews, against whole runs of the same experiments."""
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -174,13 +175,13 @@ def test_a_preview_of_the_memory_has_the_rates_that_those_memories_give():
 def test_a_slow_black_box_is_left_out_and_does_not_shorten_the_others_runs(monkeypatch):
     class Slow:
         def predict_one(self, x):
-            clock[0] += 0.05
+            pass
 
         def learn_one(self, x, y):
             pass
 
-    clock = [0.0]
-    monkeypatch.setattr("bmpa.run.run._black_box_clock", lambda: clock[0])
+    seconds = itertools.count(step=5)  # for each chunk of the stream
+    monkeypatch.setattr("bmpa.run.run._black_box_clock", lambda: next(seconds))
     monkeypatch.setattr(preview_module, "call_isolated", lambda _, work, progress: work(progress))
     preview = all_rounds(replace(SPIRALS, lanes=(Slow(), "bmpa-o")), "budget", (7, 20))[-1]
     slow, oldest = preview.lanes

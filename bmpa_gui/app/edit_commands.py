@@ -73,6 +73,8 @@ def add_interfere_commands(window: PageWindow) -> None:
     add = partial(window.commands.add, "Interfere")
     add("Add 25 outliers", partial(add_event, state, "outliers", 25), "O")
     add("Flip the next 50 labels", partial(add_event, state, "flip", 50), "F")
+    add("Drift from here", partial(add_event, state, "drift", 1), "I")
+    add("Noise from here", partial(add_event, state, "noise", 20), "Y")
     for text, factor, key in (("Halve", 0.5, "H"), ("Double", 2, "Shift+H")):
         multiply = partial(_multiply_budget_from_here, state, factor)
         add(f"{text} the budget from here", multiply, key, in_menu=False)
@@ -86,8 +88,7 @@ def add_event(state: AppState, kind: str, amount: int, point: tuple[float, ...] 
     """Add an event at the step on screen. When paused, step past the examples that it inserts."""
     event = Event(kind, state.playback.step, amount, point)
     state.document.edit("adding an event", events=(*state.document.experiment.events, event))
-    inserted = {"outliers": amount, "point": 1}.get(kind, 0)
-    state.playback.move_to(event.step if state.playback.playing else event.step + inserted)
+    state.playback.move_to(event.step if state.playback.playing else event.step + event.inserted)
     state.messages.show_status(f"At step {event.step:,}: {event}.")
 
 

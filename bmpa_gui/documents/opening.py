@@ -11,6 +11,7 @@ from PySide6.QtCore import QMimeData, QObject, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QDialog, QFileDialog
 
+from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import Dataset, DataSource
 from bmpa.errors import BmpaError, error_message
 from bmpa.formats import experiment_file
@@ -51,6 +52,7 @@ class DocumentCommands(QObject):
         self._plugins = plugins
         self._recent = RecentFiles(window.settings)
         self._saving = SaveCommands(window, self._recent)
+        self._noise: float | None = None  # that of the latest generated data
         self._add_commands()
         self._document.opened.connect(window.banner.hide)
 
@@ -291,6 +293,14 @@ class DocumentCommands(QObject):
         """Return the present lanes on other data. A lesson's lanes are not carried over."""
         in_lesson = self._state.view.options.in_lesson
         base = opening_experiment() if in_lesson else self._document.experiment
+        if base.is_generated:
+            self._noise = base.data.noise
+        if Experiment(data).is_generated:
+            data = replace(data, noise=self._noise)
+        elif base.is_generated and self._noise not in (0, CATALOGUE[base.data.name].noise):
+            self._state.messages.show_status(
+                "The label noise is kept for generated data. On this data, Y adds noise."
+            )
         budget = budget_for(data, base)
         return Experiment(
             data, base.lanes, budget, kernel=base.kernel, seed=base.seed, memory=base.memory

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
+from bmpa.pictures.frames import Frame
 from bmpa_gui.charts.chart import Chart
 from bmpa_gui.charts.chart_page import ChartPage
 from bmpa_gui.charts.chart_registry import chart_names, chart_specs
@@ -42,6 +43,8 @@ class RaceCommands(QObject):
         self.page.painted.connect(self.drawing.add_point)
         window.chart_menu.connect(self._fill_chart_menu)
         window.closing.connect(self._remember_rows)
+        self._labels_persist = False
+        window.state.playback.frame_ready.connect(self._switch_no_change)
 
     def add_view_commands(self) -> None:
         """Add the charts to the View menu, and the keys for their options."""
@@ -65,6 +68,14 @@ class RaceCommands(QObject):
             add(title, partial(self._view.toggle, option), key)
         add("Zoom in on time", partial(self._zoom_time, 1 / _KEY_ZOOM), "Ctrl++", "Ctrl+=")
         add("Zoom out of time", partial(self._zoom_time, _KEY_ZOOM), "Ctrl+-")
+
+    def _switch_no_change(self, frame: Frame) -> None:
+        """Draw no-change for as long as labels persist. In between, the user's choice holds."""
+        if self._view.options.in_lesson:
+            self._labels_persist = self._view.options.no_change
+        elif frame.stream.labels_persist != self._labels_persist:
+            self._labels_persist = frame.stream.labels_persist
+            self._view.change(no_change=self._labels_persist)
 
     def _is_shown(self, name: str) -> bool:
         return name in self._view.options.rows

@@ -142,7 +142,8 @@ class ExperimentDocument(QObject):
     ) -> None:
         """Replace the experiment with another whose data is loaded, and go to `step` in it."""
         experiment = experiment.with_defaults_of(dataset)
-        self._loaded_revision = Revision.first(Origin(experiment, path, step), colour_indices)
+        origin = Origin(experiment, path, step, dataset.changes_over_time)
+        self._loaded_revision = Revision.first(origin, colour_indices)
         self._loaded_dataset = dataset
         self._push(_OPENING, self._loaded_revision, merge_key)
 

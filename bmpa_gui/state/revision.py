@@ -18,6 +18,7 @@ class Origin:
     saved_experiment: Experiment  # as it was opened, or last saved
     path: str | None = None
     first_step: int = 0
+    changes_over_time: bool = False  # as its Dataset says, which undoing does not bring back
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from bmpa.pictures.view_options import ViewOptions
 from bmpa.run.experiment import Experiment
 from bmpa_gui.state.document import ExperimentDocument
 from bmpa_gui.state.messages import Messages
+from bmpa_gui.state.revision import Revision
 
 METRICS = {"cumulative": "Cumulative", "windowed": "Windowed", "holdout": "Held-out"}
 SCORES = {"kappa": "Kappa", "balanced_accuracy": "Balanced accuracy"}
@@ -91,9 +92,9 @@ class ViewState(QObject):
         is_another_experiment = new.origin is not old.origin
         options = self._options
         keeps_holdout = options.metric == "holdout" and _holds_out(new.experiment)
-        if not keeps_holdout and (is_another_experiment or options.metric == "holdout"):
-            # On a drifting stream the cumulative rate hides what the learner is doing now.
-            options = replace(options, metric="windowed" if new.experiment.drifts else "cumulative")
+        starts_anew = not keeps_holdout and (is_another_experiment or options.metric == "holdout")
+        if starts_anew or (options.metric == _usual_metric(old) and not options.in_lesson):
+            options = replace(options, metric=_usual_metric(new))
         if is_another_experiment or new.lane_ids != old.lane_ids:
             options = replace(options, maximised=None)
         if is_another_experiment or new.experiment.stream_key() != old.experiment.stream_key():
@@ -103,6 +104,14 @@ class ViewState(QObject):
         if options != self._options:
             self._options = options
             self.changed.emit()
+
+
+def _usual_metric(revision: Revision) -> str:
+    """Return the windowed rate if the stream changes, since the cumulative one would hide that."""
+    experiment = revision.experiment
+    is_in_time_order = revision.origin.changes_over_time and experiment.order == "file"
+    changes = is_in_time_order or any(event.rules.lasts for event in experiment.events)
+    return "windowed" if changes else "cumulative"
 
 
 def _holds_out(experiment: Experiment) -> bool:

@@ -25,7 +25,7 @@ from bmpa_gui.widgets import painting
 from bmpa_gui.widgets.basic import Caption, column, row
 from bmpa_gui.widgets.theme import colours_of, theme
 
-_MISSING = "This installation does not include the learner's source file."
+_MISSING = "This learner has no step function, or its source file is not installed."
 _USUAL_PAGE_WIDTH = 1000  # The type grows once the page is both wider and taller than this.
 _USUAL_PAGE_HEIGHT = 700
 _LARGEST_FONT_SCALE = 1.3

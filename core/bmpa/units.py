@@ -1,6 +1,28 @@
-"""Numbers with their units, for people to read."""
+"""Numbers with their units, as people read and write them."""
 
+import math
 from collections.abc import Sequence
+
+
+def number_from(text: str) -> float:
+    """Return the number written as 0.25, 1/4 or 2^-2, or NaN for any other text."""
+    text = text.replace("−", "-")
+    try:
+        if "^" in text:
+            base, power = text.split("^")
+            return math.pow(float(base), float(power))
+        above, slash, below = text.partition("/")
+        return float(above) / float(below) if slash else float(text)
+    except (ValueError, ArithmeticError):
+        return math.nan
+
+
+def share_from(text: str) -> float:
+    """Return the share written as 20% or as a number, or NaN for any other text."""
+    number, sign, rest = text.strip().partition("%")
+    if not sign or rest:
+        return number_from(text)
+    return round(number_from(number) / 100, 15)  # so that 0.7% is exactly 0.007
 
 
 def percent(fraction: float) -> str:

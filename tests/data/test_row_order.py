@@ -1,11 +1,7 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from bmpa.data import builtin
-from bmpa.data.advice import warnings_for
-from bmpa.data.catalogue import CATALOGUE
+from bmpa.data.advice import changes_over_time, warnings_for
 from bmpa.data.dataset import DataSource
 from bmpa.data.loading import load
 
@@ -41,6 +37,16 @@ def test_the_order_of_built_in_data_means_nothing(name):
     assert load(DataSource(name)).sorted_by is None
 
 
-def test_a_bundled_set_can_be_in_time_order():
-    dataset = builtin.bundled(replace(CATALOGUE["vehicle"], in_time_order=True))
-    assert (dataset.sorted_by, dataset.order) == ("time", "file")
+@pytest.mark.parametrize("name", ["weather", "room"])
+def test_a_recorded_stream_keeps_its_order(name):
+    dataset = load(DataSource(name))
+    assert (dataset.sorted_by, dataset.order, dataset.changes_over_time) == ("time", "file", True)
+
+
+@pytest.mark.parametrize("name", ["weather", "room", "swap", "rotating"])
+def test_change_over_time_is_found_in_a_stream_and_not_in_its_shuffles(name):
+    dataset = load(DataSource(name))
+    assert changes_over_time(dataset.x, dataset.y)
+    for seed, rows in enumerate([2, 10, 100, 1000, 5000] * 4):
+        drawn = np.random.RandomState(seed).permutation(len(dataset.y))[:rows]
+        assert not changes_over_time(dataset.x[drawn], dataset.y[drawn])

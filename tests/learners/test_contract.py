@@ -38,6 +38,11 @@ def make(request):
     return make
 
 
+def skip_baseline(make):
+    if make.spec.family == "Baselines":
+        pytest.skip("it ignores the features; test_baselines.py has what it does")
+
+
 def in_chunks(learner, x, y, sizes):
     cuts = np.cumsum(sizes)
     parts = [
@@ -114,6 +119,7 @@ def test_a_copy_or_a_pickle_goes_its_own_way(make):
 
 
 def test_it_learns(make):
+    skip_baseline(make)
     assert (make(budget=40).learn(X, Y).prediction != Y)[200:].mean() < 0.35
 
 
@@ -171,6 +177,7 @@ def test_a_new_feature_is_one_that_was_zero_so_far(make):
 
 
 def test_a_new_class_starts_at_zero_and_is_learned(make):
+    skip_baseline(make)
     learner, early = make(classes=2, budget=40), np.flatnonzero(Y < 2)[:20]
     learner.learn(X[early], Y[early])
     before = learner.scores(X)
@@ -180,6 +187,7 @@ def test_a_new_class_starts_at_zero_and_is_learned(make):
 
 
 def test_its_memory_covers_its_model_and_stops_growing_unless_it_is_unbounded(make):
+    skip_baseline(make)
     learner = make()
     learner.learn(X[:300], Y[:300])
     support, early = learner.support(), learner.memory_bytes()
@@ -196,6 +204,8 @@ def test_its_memory_covers_its_model_and_stops_growing_unless_it_is_unbounded(ma
         ("fogd", 60 * (4 + 2 * 3)),
         ("nogd", 10 * (4 + 4) + 3 * 4),
         ("ogd", 3 * 4),
+        ("no-change", 1),
+        ("majority", 3),
         ("osboost", 100 * 3 * 4 + 100),
     ],
 )

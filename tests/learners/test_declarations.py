@@ -34,7 +34,7 @@ def test_the_params_of_a_learner_build_the_same_learner(spec):
 
 def test_titles_tell_learners_apart_and_families_are_few():
     assert len({spec.title for spec in SPECS}) == len(SPECS)
-    assert len(families()) <= 7
+    assert len(families()) <= 8
 
 
 def test_declarations_and_blank_learners_need_no_heavy_library():

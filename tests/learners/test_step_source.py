@@ -35,7 +35,7 @@ def check_source(learner):
     return source
 
 
-@pytest.mark.parametrize("name", list(LEARNERS))
+@pytest.mark.parametrize("name", [n for n, spec in LEARNERS.items() if spec.family != "Baselines"])
 def test_each_learner_shows_the_lines_of_its_file_with_all_its_stages(name):
     check_source(create(name))
 

@@ -69,7 +69,7 @@ def test_a_loaded_model_predicts_as_its_learner_does(name, settings):
         expected = run.learner.scores(stream.scaling(NEW)).argmax(axis=1)
         assert_array_equal(load_model("model.json").predict(NEW), expected)
         assert_array_equal(by_numpy(NEW), expected)
-    assert len(set(expected)) > 1
+    assert len(set(expected)) > 1 or LEARNERS[name].family == "Baselines"
 
 
 @pytest.mark.parametrize("shape", [(4,), (4, 4), (2, 4)])

@@ -122,7 +122,7 @@ def test_the_mistake_rate_can_rank_lanes_backwards():
 def test_baselines_count_their_own_mistakes():
     points = tuple((0.0, 0.0, label) for label in (1, 1, 0, 1, 0))
     stream = open_stream(Experiment(DataSource("drawing", points=points)))
-    assert stream.majority_mistakes.tolist() == [0, 0, 0, 1, 1, 2]
+    assert stream.majority_mistakes.tolist() == [0, 1, 1, 2, 2, 3]
     assert stream.no_change_mistakes.tolist() == [0, 1, 1, 2, 3, 4]
 
 

@@ -99,7 +99,7 @@ def test_a_file_written_by_hand_may_use_null_and_the_spellings_of_the_flags(tmp_
     ("fields", "message"),
     [
         ({"seed": 1.5}, "seed must be a whole number from 0 to 4294967295, not '1.5'"),
-        ({"holdout": True}, "holdout must be a fraction from 0 to below 1, not 'True'"),
+        ({"holdout": True}, "holdout must be a fraction from 0 to below 1, such as 0.2 or 20%"),
         ({"order": "random"}, "order must be file, shuffle or class, not 'random'"),
         ({"lanes": [{"learner": "mpa"}, {"lerner": ""}]}, "lane 2: the lane has no field 'lerner'"),
         ({"lanes": [{"learner": "mpa", "params": {"gamma": "big"}}]}, "mpa: gamma must be a"),

@@ -169,3 +169,21 @@ def test_the_luck_check_says_whether_order_matters(order, drifting, steady):
     assert (lead.leader, lead.gap.mean) == (np.argmin(rates), pytest.approx(np.ptp(rates)))
     verdict = check(steady)
     assert verdict.lead_in_order is None and verdict.lead.gap.deviation > 0
+
+
+@pytest.mark.parametrize(
+    ("data", "lanes", "order", "is_said"),
+    [
+        ("room", LANES, None, True),
+        ("room", LANES, "file", True),
+        ("vehicle", LANES, None, False),
+        ("room", ["bmpa-p", "no-change"], "file", False),
+    ],
+)
+def test_the_answer_says_if_no_change_beats_the_winner(data, lanes, order, is_said, store):
+    base = Experiment(data, lanes, budget=10, order=order, limit=3000)
+    answer = str(study_answer(run_study(Study([base], repeats=2, tune=False), store=store)))
+    assert ("Repeating the last label beats" in answer) == is_said
+    if is_said:
+        [result] = run_experiment(replace(base, lanes=["no-change"]))
+        assert f"its mistake rate is {100 * result.mistake_rate:.2f} %, against" in answer

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bmpa.learners.registry import REFERENCE_LEARNER
+from bmpa.learners.registry import MAJORITY, NO_CHANGE, REFERENCE_LEARNER
 from bmpa.pictures.curves import rate_curves, sampled_steps, window_for
 from bmpa.pictures.frames import Curve, Frame
 from bmpa.pictures.score_curves import is_score, recalled_class
@@ -60,9 +60,9 @@ class MistakeChart(CurveChart):
         colours, stream = self.colours, frame.stream
         self.axis("left").set_labels(plain_number if self._metric == "kappa" else _percent_text)
         found = []
-        baselines = [("majority", _MAJORITY, stream.majority_mistakes)]
+        baselines = [(MAJORITY, _MAJORITY, stream.majority_mistakes)]
         if self.state.view.options.no_change:
-            baselines.append(("no-change", _NO_CHANGE, stream.no_change_mistakes))
+            baselines.append((NO_CHANGE, _NO_CHANGE, stream.no_change_mistakes))
         for name, title, mistakes in baselines:
             if self._metric in frame.baselines[name]:
                 curve = self._curve(frame.baselines[name], mistakes)

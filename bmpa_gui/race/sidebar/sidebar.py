@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QScrollArea, QWidget
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DRAWING, Dataset
 from bmpa.data.scaling import SCALINGS
-from bmpa.learners.params import BUDGET, GAMMA, KERNEL, MEMORY, Param
+from bmpa.learners.params import BUDGET, GAMMA, KERNEL, MEMORY, Param, ShareParam
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.fields import HOLDOUT, ORDER, ORDERS, SCALE, SEED
@@ -31,8 +31,8 @@ from bmpa_gui.widgets.theme import theme
 # fmt: off
 _LENGTH = Param("length", "Length", "How many examples are made.", "int", 5_000, 1, 10_000_000,
                 log=True, slider=(100, 1_000_000))
-_NOISE = Param("noise", "Label noise", "The share of labels redrawn.", "float", 0.0, 0, 1,
-               slider=(0, 0.5))
+_NOISE = ShareParam("noise", "Label noise", "The share of labels redrawn.", "float", 0.0, 0, 1,
+                    slider=(0, 0.5))
 # fmt: on
 _GENERATOR_CONTROLS = ("length", "noise")
 _BUDGET_HELP = "How many examples a learner may keep. Or type a size, such as 8kB."

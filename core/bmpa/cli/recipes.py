@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from bmpa.data.dataset import DRAWING
 from bmpa.errors import BmpaError
-from bmpa.learners.registry import spec_of
+from bmpa.learners.registry import MAJORITY, NO_CHANGE, spec_of
 from bmpa.learners.user.user_models import refuse_objects
 from bmpa.run.experiment import Experiment, Lane, is_file, with_absolute_paths
 from bmpa.study.grid import SHARED_NAMES, Study
@@ -251,7 +251,8 @@ def _fit_one_command(lanes: tuple[Lane, ...]) -> bool:
 def _name_elsewhere(lane: Lane) -> str:
     """Return a learner's name in a new process, where the window's rule-2 is the only rule.py."""
     plugin = spec_of(lane.learner).plugin
-    return Path(plugin).stem if plugin else lane.learner
+    stem = Path(plugin).stem if plugin else lane.learner
+    return lane.learner if stem in (MAJORITY, NO_CHANGE) else stem
 
 
 def _plugins(lanes: tuple[Lane, ...]) -> list[str]:

@@ -30,7 +30,7 @@ def add_setup_flags(parser: argparse.ArgumentParser) -> None:
     add = stream.add_argument
     add("--test", metavar="FILE", help="measure the error on this file, and hold nothing back")
     add("--length", type=int, metavar="N", help="how many examples a generator makes")
-    add("--noise", type=float, metavar="FRACTION", help="a generator's share of redrawn labels")
+    add("--noise", metavar="SHARE", help="a generator's share of redrawn labels: 0.2 or 20%%")
     add_reading_flags(parser)
 
 

@@ -6,6 +6,7 @@ from bmpa.types import Bools, Floats, Ints
 
 _SAMPLE_ROWS = 128
 _SAMPLE_CELLS = 1 << 16  # wide data gets fewer rows
+_TIME_SAMPLE_CELLS = 1 << 20
 _FEWEST_ROWS = 20  # a smaller sample is no ground for a warning
 _LARGEST_EXPONENT = 20  # a suggested γ lies between 2^-20 and 2^20
 _LARGE_DEVIATION = 10.0  # no scaled feature has a standard deviation above this
@@ -58,6 +59,32 @@ def is_sorted_by_class(y: Ints) -> bool:
     shares = counts / len(y)
     changes_if_shuffled = (len(y) - 1) * (1 - float(shares @ shares))
     return changes_if_shuffled > 4 and changes < 0.3 * changes_if_shuffled
+
+
+def changes_over_time(x: Floats, y: Ints) -> bool:
+    """Return whether neighbouring rows are clearly more alike than they would be in a shuffle.
+
+    Either the labels persist, or each row resembles the previous one of its class.
+    """
+    shares = np.bincount(y) / len(y)
+    repeats = np.count_nonzero(y[1:] == y[:-1]) / len(y)
+    by_chance = float(shares @ shares)
+    if repeats - by_chance > _clear_correlation(len(y)) * (1 - by_chance):
+        return True
+    stride = 1 + x.size // _TIME_SAMPLE_CELLS
+    x, y = x[::stride], y[::stride]
+    by_class = [x[y == label] for label in np.unique(y)]
+    residuals = np.concatenate([rows - rows.mean(axis=0) for rows in by_class])
+    # In a feature that each class keeps constant, the residuals are mere rounding errors.
+    residuals = residuals[:, np.abs(residuals).max(axis=0) > 1e-9 * np.abs(x).max(axis=0)]
+    residuals /= np.abs(residuals).max(axis=0)  # so that no square overflows
+    correlations = (residuals[1:] * residuals[:-1]).sum(axis=0) / (residuals**2).sum(axis=0)
+    return bool(len(correlations) and correlations.mean() > _clear_correlation(len(y)))
+
+
+def _clear_correlation(rows: int) -> float:
+    """Return a correlation that is neither slight nor within four standard errors of 0."""
+    return max(0.05, 4 / float(np.sqrt(rows)))
 
 
 def sample_rows(x: Floats, count: int) -> Floats:

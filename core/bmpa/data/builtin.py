@@ -31,6 +31,7 @@ def bundled(entry: CatalogueEntry) -> Dataset:
         scale=entry.scale,
         order=entry.order,
         sorted_by="time" if entry.in_time_order else None,
+        changes_over_time=entry.in_time_order,
         gamma=entry.gamma,
         image_shape=entry.image_shape,
     )
@@ -43,7 +44,9 @@ def generated(entry: CatalogueEntry, source: DataSource, seed: int) -> Dataset:
     x, y = generate(entry.name, length, noise, seed)
     classes = DRAWING_CLASSES[: entry.classes]
     feature_names = ("x",) if entry.features == 1 else _COORDINATE_NAMES
-    return Dataset(entry.name, x, y, classes, feature_names, gamma=entry.gamma)
+    return Dataset(
+        entry.name, x, y, classes, feature_names, changes_over_time=entry.drifts, gamma=entry.gamma
+    )
 
 
 def drawn(source: DataSource) -> Dataset:

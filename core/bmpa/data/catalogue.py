@@ -215,6 +215,29 @@ _ENTRIES = (
         gamma=1.0,
         credit=f"Bock; {_UCI}",
     ),
+    # These two keep the γ that any file would get. Tuning it on a stream would look ahead.
+    CatalogueEntry(
+        "weather",
+        "Weather",
+        "Whether it rained, day by day from 1949 to 1999, at Offutt, Nebraska.",
+        rows=18_159,
+        features=8,
+        classes=2,
+        gamma=2.0**3,
+        credit="NOAA's measurements, prepared by Elwell and Polikar (2011)",
+        in_time_order=True,
+    ),
+    CatalogueEntry(
+        "room",
+        "Room occupancy",
+        "How many people are in a room, about every 30 seconds, from its sensors.",
+        rows=10_129,
+        features=16,
+        classes=4,
+        gamma=2.0**4,
+        credit=f"Singh et al. (2018); {_UCI}",
+        in_time_order=True,
+    ),
 )
 
 CATALOGUE: dict[str, CatalogueEntry] = {entry.name: entry for entry in _ENTRIES}

@@ -11,6 +11,7 @@ from bmpa.data.import_report import ImportReport
 from bmpa.data.read_options import ReadOptions
 from bmpa.errors import BmpaError, check_type, type_name
 from bmpa.types import Floats, Ints, Value
+from bmpa.units import share_from
 
 DRAWING = "drawing"
 DRAWING_CLASSES = ("A", "B", "C", "D", "E", "F")
@@ -31,7 +32,7 @@ class DataSource:
     length
         How many examples a generator makes.
     noise
-        The share of a generator's labels that are drawn anew.
+        The share of a generator's labels that are drawn anew, such as 0.2 or "20%".
     reading
         How a file is read.
     points
@@ -64,8 +65,10 @@ class DataSource:
         check_type(self.reading, ReadOptions, "reading", "a ReadOptions")
         check_type(self.length, Real | None, "length", "a whole number")
         check_type(self.points, Iterable, "points", "a list of points")
-        check_type(self.noise, Real | None, "noise", "a number")
+        check_type(self.noise, Real | str | None, "noise", "a number")
         object.__setattr__(self, "name", os.fspath(self.name))  # the dataclass is frozen
+        if isinstance(self.noise, str):
+            object.__setattr__(self, "noise", _noise_from(self.noise))
         if self.arrays is not None and not isinstance(self.arrays, bytes):
             object.__setattr__(self, "arrays", self._as_bytes(self.arrays))
 
@@ -77,6 +80,13 @@ class DataSource:
         if self.name in CATALOGUE or self.name == DRAWING:
             raise BmpaError(f"{self.name} is a built-in data set; give the arrays another name")
         return file_content(*pair)
+
+
+def _noise_from(text: str) -> float:
+    noise = share_from(text)
+    if not 0 <= noise <= 1:
+        raise BmpaError(f"label noise is a share from 0 to 1, such as 0.2 or 20%, not {text!r:.20}")
+    return noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +104,7 @@ class Dataset:
     # What the order of the rows means. A user's rows that are not sorted by class may be in time
     # order, and count as "time". It is None for generated, drawn and most bundled data.
     sorted_by: Literal["class", "time"] | None = None
+    changes_over_time: bool = False  # whether the order of the rows is known to be no shuffle
     gamma: float = 1.0  # good under `scale`
     image_shape: tuple[int, int] | None = None
     notes: tuple[str, ...] = ()  # what the user should know of how it was read

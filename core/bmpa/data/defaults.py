@@ -6,7 +6,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from bmpa.data.advice import SHUFFLED_NOTE, is_sorted_by_class, sample_rows, suggest_gamma
+from bmpa.data.advice import (
+    SHUFFLED_NOTE,
+    changes_over_time,
+    is_sorted_by_class,
+    sample_rows,
+    suggest_gamma,
+)
 from bmpa.data.dataset import Dataset
 from bmpa.data.scaling import fit_scaling
 from bmpa.types import Floats
@@ -30,7 +36,8 @@ def with_defaults(dataset: Dataset) -> Dataset:
     if is_sorted_by_class(dataset.y):
         notes = (*dataset.notes, SHUFFLED_NOTE)
         return replace(dataset, order="shuffle", sorted_by="class", notes=notes)
-    return replace(dataset, order="file", sorted_by="time")
+    changes = changes_over_time(x, dataset.y)
+    return replace(dataset, order="file", sorted_by="time", changes_over_time=changes)
 
 
 def default_gamma(dataset: Dataset, scale: str | None) -> float:

@@ -42,7 +42,9 @@ class StepSource(NamedTuple):
 
 
 def step_source(learner: Learner, has_stages: bool) -> StepSource | None:
-    """Return the function that takes the learner's next step, or None if its file is missing."""
+    """Return the function that takes the learner's next step, or None if there is none to read."""
+    if not hasattr(learner, "driver"):
+        return None
     try:
         return _read(inspect.unwrap(learner.driver.step), has_stages)
     except OSError:

@@ -21,7 +21,7 @@ def unloaded_plugins(plugins: Mapping[str, str]) -> dict[str, str]:
 
 def is_moved(name: str, file: str) -> bool:
     """Return whether a plugin's file is gone, and another has been loaded under its name."""
-    return name in LEARNERS and not os.path.exists(file)
+    return name in LEARNERS and LEARNERS[name].is_external and not os.path.exists(file)
 
 
 def with_loaded_names(experiment: Experiment, plugins: Mapping[str, str]) -> Experiment:

@@ -10,6 +10,7 @@ from typing import Literal
 from bmpa.errors import BmpaError
 from bmpa.learners.operations.kernels import KERNEL_NAMES
 from bmpa.types import Value
+from bmpa.units import number_from, share_from
 
 _SWITCH_WORDS = {"on": True, "true": True, "yes": True, "1": True}
 _SWITCH_WORDS |= {"off": False, "false": False, "no": False, "0": False}
@@ -86,13 +87,16 @@ class Param:
             if choice in self.choices:
                 return choice
         else:
-            number = number_from(text)
+            number = self._number_from(text)
             in_range = self.low <= number <= self.high
             if in_range and self.kind == "float":
                 return number
             if in_range and number.is_integer():
                 return int(number)
         raise BmpaError(f"{self.name} must be {self.allowed()}, not {str(given)[:40]!r}")
+
+    def _number_from(self, text: str) -> float:
+        return number_from(text)
 
 
 @dataclass(frozen=True)
@@ -126,28 +130,18 @@ class SizeParam(Param):
 
 @dataclass(frozen=True)
 class ShareParam(Param):
-    """A part of a whole that is less than all of it. False stands for none."""
+    """A part of a whole, which may be written as 20%. False stands for none."""
 
     def allowed(self) -> str:
         """Return the allowed values in words."""
-        return "a fraction from 0 to below 1"
+        return f"a fraction from 0 to {'below ' if self.high < 1 else ''}1, such as 0.2 or 20%"
 
     def parse(self, given: object) -> Value:
         """Return `given`, a value or its text, as a valid value, or raise a BmpaError."""
         return super().parse(0 if given is False else given)
 
-
-def number_from(text: str) -> float:
-    """Return the number written as 0.25, 1/4 or 2^-2, or NaN for any other text."""
-    text = text.replace("−", "-")
-    try:
-        if "^" in text:
-            base, power = text.split("^")
-            return math.pow(float(base), float(power))
-        above, slash, below = text.partition("/")
-        return float(above) / float(below) if slash else float(text)
-    except (ValueError, ArithmeticError):
-        return math.nan
+    def _number_from(self, text: str) -> float:
+        return share_from(text)
 
 
 BUDGET = Param(

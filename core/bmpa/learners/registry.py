@@ -5,8 +5,10 @@ from importlib import import_module
 
 from bmpa.errors import BmpaError
 from bmpa.learners import by_hand
-from bmpa.learners.base import LearnerSpec
+from bmpa.learners.algorithms.baselines import Baseline
+from bmpa.learners.base import LearnerSpec, Setup
 from bmpa.learners.user import river_models
+from bmpa.types import Ints
 
 _FILES = (
     "bmpa",
@@ -22,6 +24,7 @@ _FILES = (
     "ogd",
     "osboost",
     "auto",
+    "baselines",
 )
 
 LEARNERS: dict[str, LearnerSpec] = {
@@ -32,6 +35,8 @@ LEARNERS: dict[str, LearnerSpec] = {
 LEARNERS[by_hand.SPEC.name] = by_hand.SPEC  # It has no step of its own, so it is no algorithm.
 DEFAULT_LEARNER = "bmpa-p"
 REFERENCE_LEARNER = "mpa"
+MAJORITY = "majority"
+NO_CHANGE = "no-change"
 OPENING_LEARNERS = ("bmpa-o", "bmpa-s", "bmpa-p")
 
 
@@ -49,6 +54,13 @@ def spec_of(name: str) -> LearnerSpec:
     near = difflib.get_close_matches(name.lower(), LEARNERS, 1)
     hint = f"did you mean {near[0]}?" if near else "`bmpa list` names them all"
     raise BmpaError(f"there is no learner {name!r}; {hint}")
+
+
+def baseline_guesses(name: str, y: Ints, classes: int) -> Ints:
+    """Return the guess of MAJORITY or NO_CHANGE before each label, and after the last."""
+    baseline = LEARNERS[name].build(Setup({}, 0, classes))
+    assert isinstance(baseline, Baseline)
+    return baseline.guesses(y)
 
 
 def is_removal_rule(name: str) -> bool:

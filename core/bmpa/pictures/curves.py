@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bmpa.learners.registry import MAJORITY, NO_CHANGE
 from bmpa.pictures.frames import Curve, RenderOptions
 from bmpa.run.experiment import Experiment
 from bmpa.run.stream import Stream
@@ -65,11 +66,11 @@ def rate_curves(mistakes: Ints, steps: Ints, window: int) -> dict[str, Curve]:
 def baseline_curves(
     stream: Stream, step: int, options: RenderOptions
 ) -> dict[str, dict[str, Curve]]:
-    """Return the rates of always naming the largest class, and of repeating the last label."""
+    """Return the rates of the majority guess and of the no-change guess, by their names."""
     steps = sampled_steps(step, options.axis_end)
     window = window_for(options.axis_end, options.window)
     majority = rate_curves(stream.majority_mistakes, steps, window)
-    if stream.majority_holdout_error is not None:
-        majority["holdout"] = Curve(steps, np.full(len(steps), stream.majority_holdout_error))
+    if (errors := stream.majority_holdout_errors(steps)) is not None:
+        majority["holdout"] = Curve(steps, errors)
     no_change = rate_curves(stream.no_change_mistakes, steps, window)
-    return {"majority": majority, "no-change": no_change}
+    return {MAJORITY: majority, NO_CHANGE: no_change}

@@ -83,7 +83,7 @@ class DataMap:
 
     def dots(self, step: int) -> DotGroups:
         """Return the dots behind a model. An example is grey until it has arrived."""
-        if self.stream.experiment.drifts:
+        if self.stream.experiment.drifts or self.stream.label_shift(step):
             return self._drifting_dots(step)
         seen = int(np.searchsorted(self.sample, step))
         recent = slice(max(0, step - _RECENT), step)

@@ -15,6 +15,7 @@ from bmpa.types import Floats, Ints
 from bmpa.validation import builtin, schema_of, validate
 
 _EVENTS = 2  # goes into the seed, so that events have random numbers of their own
+_MOST_AMOUNT = 1_000_000
 
 StepNumber = Annotated[int, Meta(ge=0, le=LARGEST_STEP)]
 _Coordinate = Annotated[
@@ -51,6 +52,8 @@ class EventKind:
     changes_features: bool = False  # else it writes only labels
     is_random: Callable[[int], bool] = lambda classes: False  # whether the seed matters to it
     least_amount: int = 1
+    most_amount: int = _MOST_AMOUNT
+    lasts: bool = False  # whether it changes all the rest of the stream
 
 
 def _add_outliers(
@@ -65,6 +68,21 @@ def _flip_labels(
 ) -> None:
     chosen = y[: event.amount]
     chosen[:] = (chosen + random.randint(1, max(calm.classes, 2), len(chosen))) % calm.classes
+
+
+def _shift_labels(
+    event: "Event", x: Floats, y: Ints, calm: CalmStream, random: np.random.RandomState
+) -> None:
+    y[:] = (y + event.amount) % calm.classes
+
+
+def _redraw_labels(
+    event: "Event", x: Floats, y: Ints, calm: CalmStream, random: np.random.RandomState
+) -> None:
+    # One draw says whether a label is redrawn and what it becomes, whatever the stream's length.
+    draws = random.random(len(y)) * 100 / event.amount
+    chosen = draws < 1
+    y[chosen] = np.floor(draws[chosen] * calm.classes)
 
 
 def _add_point(
@@ -89,6 +107,14 @@ EVENT_KINDS = {
     "flip": EventKind(
         "{amount:,} labels flipped", _flip_labels, is_random=lambda classes: classes > 2
     ),
+    "drift": EventKind("drift: labels shifted by {amount:,}", _shift_labels, lasts=True),
+    "noise": EventKind(
+        "{amount} % label noise added",
+        _redraw_labels,
+        is_random=lambda classes: True,
+        most_amount=100,
+        lasts=True,
+    ),
     "point": EventKind(
         "a point added", _add_point, inserts=lambda amount: 1, changes_features=True, least_amount=0
     ),
@@ -108,9 +134,11 @@ class Event:
     ----------
     kind
         "budget" sets the shared budget to `amount`. "outliers" inserts that many random points
-        with random labels. "flip" falsifies that many labels. "point" inserts `point` with the
-        class index `amount`. "remove" is a choice in the lane "bmpa-you": to make room for example
-        number `step`, it forgets example number `amount`, both counted from 1.
+        with random labels. "flip" falsifies that many labels. "drift" moves all later labels,
+        held-out ones too, that many classes on. "noise" redraws that many per cent of the later
+        labels. "point" inserts `point` with the class index `amount`. "remove" is a choice in the
+        lane "bmpa-you": to make room for example number `step`, it forgets example number
+        `amount`, both counted from 1.
     step
         How many examples come before it, those of earlier events included.
     amount
@@ -131,7 +159,7 @@ class Event:
 
     kind: _KindName
     step: StepNumber
-    amount: Annotated[int, Meta(ge=0, le=1_000_000)]
+    amount: Annotated[int, Meta(ge=0, le=_MOST_AMOUNT)]
     point: tuple[_Coordinate, ...] = ()
 
     def __post_init__(self) -> None:
@@ -140,9 +168,10 @@ class Event:
             given["point"] = tuple(map(builtin, self.point))
         validate(given, schema_of(Event), "the event")
         vars(self).update(given)  # the dataclass is frozen
-        if self.amount < self.rules.least_amount:
+        least, most = self.rules.least_amount, self.rules.most_amount
+        if not least <= self.amount <= most:
             raise BmpaError(
-                f"the amount of a {self.kind} event must be at least {self.rules.least_amount}"
+                f"the amount of a {self.kind} event must be at least {least} and at most {most:,}"
             )
 
     def __str__(self) -> str:

@@ -1,5 +1,6 @@
 """An experiment's stream: its examples, split, scaled, ordered and changed by events."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +12,7 @@ from bmpa.data.dataset import Dataset
 from bmpa.data.generators import fresh_points
 from bmpa.data.scaling import Scaling, fit_scaling
 from bmpa.errors import BmpaError
+from bmpa.learners.registry import MAJORITY, NO_CHANGE, baseline_guesses
 from bmpa.run.events import CalmStream, apply_events, events_within
 from bmpa.run.experiment import Experiment
 from bmpa.types import Floats, Ints, Progress
@@ -62,13 +64,20 @@ class Stream:
     def held_out(self, step: int) -> tuple[Floats, Ints] | None:
         """Return examples that no learner has seen. On a drifting stream they are as at `step`."""
         experiment = self.experiment
-        if self.fixed_held_out is None or not experiment.drifts or experiment.test:
-            return self.fixed_held_out
-        length = len(self.dataset.y)
-        position = self._step_without_events(max(step - 1, 0)) % length  # within its pass
-        at = position / length
-        x, y = fresh_points(experiment.data.name, len(self.fixed_held_out[1]), experiment.seed, at)
-        return self.scaling(x), y
+        if self.fixed_held_out is None:
+            return None
+        x, y = self.fixed_held_out
+        if experiment.drifts and not experiment.test:
+            length = len(self.dataset.y)
+            position = self._step_without_events(max(step - 1, 0)) % length  # within its pass
+            x, y = fresh_points(experiment.data.name, len(y), experiment.seed, position / length)
+            x = self.scaling(x)
+        return x, (y + self.label_shift(step)) % len(self.classes)
+
+    def label_shift(self, step: int | Ints) -> int | Ints:
+        """Return by how many classes drift events have moved the label of example number `step`."""
+        drifts = [event for event in self.experiment.events if event.kind == "drift"]
+        return sum(event.amount % len(self.classes) * (event.step < step) for event in drifts)
 
     def _step_without_events(self, step: int) -> int:
         """Return `step`, not counting the examples that events inserted."""
@@ -84,23 +93,33 @@ class Stream:
 
     @cached_property
     def majority_mistakes(self) -> Ints:
-        """Return the running count of mistakes made by always predicting the largest class."""
-        return _running_count(self.y != self._largest_class)
+        """Return the running count of the mistakes of the learner `majority`."""
+        return _running_count(self.y != self._majority_guesses[:-1])
+
+    def majority_holdout_errors(self, steps: Ints) -> Floats | None:
+        """Return that learner's held-out error at these steps, or None if nothing is held out."""
+        if self.fixed_held_out is None:
+            return None
+        _, y = self.fixed_held_out
+        shares = np.bincount(y, minlength=len(self.classes)) / len(y)
+        guesses = self._majority_guesses[steps] - self.label_shift(steps)
+        errors: Floats = 1 - shares[guesses % len(self.classes)]
+        return errors
 
     @cached_property
-    def majority_holdout_error(self) -> float | None:
-        """Return the held-out error of always predicting the largest class, or None."""
-        held_out = self.fixed_held_out
-        return None if held_out is None else float(np.mean(held_out[1] != self._largest_class))
-
-    @cached_property
-    def _largest_class(self) -> int:
-        return int(np.bincount(self.y_without_events, minlength=1).argmax())
+    def _majority_guesses(self) -> Ints:
+        return baseline_guesses(MAJORITY, self.y, len(self.classes))
 
     @cached_property
     def no_change_mistakes(self) -> Ints:
-        """Return the running count of mistakes made by always predicting the previous label."""
-        return _running_count(self.y != np.concatenate([[0], self.y])[:-1])
+        """Return the running count of the mistakes of the learner `no-change`."""
+        return _running_count(self.y != baseline_guesses(NO_CHANGE, self.y, len(self.classes))[:-1])
+
+    @property
+    def labels_persist(self) -> bool:
+        """Whether no-change beats the majority guess clearly: by a tenth, and beyond chance."""
+        majority, no_change = int(self.majority_mistakes[-1]), int(self.no_change_mistakes[-1])
+        return majority - no_change > max(majority / 10, 3 * math.sqrt(majority + no_change))
 
     def with_events(self, experiment: Experiment) -> "Stream":
         """Return this stream with the events of an experiment that has the same `stream_key`."""

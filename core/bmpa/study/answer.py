@@ -19,6 +19,7 @@ from bmpa.study.contenders import (
 )
 from bmpa.study.estimates import Estimate, find_lead, paired_difference
 from bmpa.study.measures import BALANCED_ACCURACY, MISTAKE_RATE, Measure
+from bmpa.study.setting import Setting
 from bmpa.study.study_results import StudyResults
 
 _PLURALS = {
@@ -78,7 +79,8 @@ def _order_answer(shuffled: StudyResults, in_order: StudyResults, measure: Measu
             f"The {measure.noun} of {own.label()} is {values[0]}{unit} in file order, "
             f"and {values[1]}{unit} on shuffles."
         )
-        answer = StudyAnswer(sentence if all(values) else "", tuple(in_order.scoring_notes()))
+        notes = (*_no_change_remarks(in_order, own.label(), [own]), *in_order.scoring_notes())
+        answer = StudyAnswer(sentence if all(values) else "", notes)
     remarks = [*answer.remarks, on_shuffles.sentence] if on_shuffles else answer.remarks
     return StudyAnswer(f"{opening} {answer.sentence}".strip(), tuple(remarks))
 
@@ -119,6 +121,7 @@ def _judgement(
     return [
         _sentence(leader, rival, gap, measure, results, where),
         _scope_remark(results, contenders, leader, rival, measure),
+        *_no_change_remarks(results, leader, contenders[leader]),
         _rare_class_remark(results, contenders, leader) if measure == MISTAKE_RATE else "",
     ]
 
@@ -196,6 +199,23 @@ def _scope_remark(
         f"That is the mean over {_joined(parts)}; "
         f"{leader} is ahead in {sum(ahead)} of these {len(ahead)} cases."
     )
+
+
+def _no_change_remarks(results: StudyResults, label: str, settings: Sequence[Setting]) -> list[str]:
+    """Say on which data sets repeating the last label makes fewer mistakes than these settings."""
+    remarks = []
+    for data in results.data:
+        runs = [run for each in settings if each.data == data for run in each.runs.values()]
+        no_change = [run.no_change_rate for run in runs if run.no_change_rate is not None]
+        own = [run.mistake_rate for run in runs if run.no_change_rate is not None]
+        if own and fmean(no_change) < fmean(own):
+            where = f" on {data}" if len(results.data) > 1 else ""
+            texts = [MISTAKE_RATE.text(fmean(each)) for each in (no_change, own)]
+            remarks.append(
+                f"Repeating the last label beats {label}{where}: "
+                f"its mistake rate is {texts[0]} %, against {texts[1]} %."
+            )
+    return remarks
 
 
 def _tuning_remarks(results: StudyResults, contenders: Contenders) -> list[str]:

@@ -89,6 +89,7 @@ class RunMetrics:
     turnover: float | None = None
     budget: int | None = None  # the B that fitted a budget in bytes
     over_memory_at: int | None = None
+    no_change_rate: float | None = None  # on the same examples, if their labels persist
 
     @property
     def mistake_rate(self) -> float:
@@ -159,7 +160,15 @@ def run_trial(
         turnover=_turnover(run),
         budget=None if experiment.memory is None or budget is None else int(budget),
         over_memory_at=summary.over_memory_at,
+        no_change_rate=_no_change_rate(stream, data.unscored),
     )
+
+
+def _no_change_rate(stream: Stream, unscored: int) -> float | None:
+    if not stream.labels_persist:
+        return None
+    mistakes = stream.no_change_mistakes
+    return int(mistakes[-1] - mistakes[unscored]) / (len(stream) - unscored)
 
 
 def scored_after(unscored: int, summary: Summary, stream: Stream, trace: Trace) -> Summary:

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 from bmpa.errors import BmpaError
-from bmpa.learners.params import Param, number_from
+from bmpa.learners.params import Param
 from bmpa.types import Value
+from bmpa.units import number_from
 
 _REQUIRED = "required"
 _LONGEST_TEXT = 1000

@@ -18,7 +18,7 @@ from bmpa.errors import BmpaError, check_path
 from bmpa.learners.algorithms.user_rule import BOUND, PARAMS
 from bmpa.learners.base import Learner, LearnerSpec, Setup
 from bmpa.learners.params import Param
-from bmpa.learners.registry import LEARNERS
+from bmpa.learners.registry import LEARNERS, MAJORITY, NO_CHANGE
 from bmpa.learners.user.black_box import BlackBoxBuilder
 from bmpa.learners.user.modules_beside import read_modules_beside
 from bmpa.learners.user.plugin_child import ChildState
@@ -178,9 +178,10 @@ def _name_for(file: Path, may_rename: bool) -> str:
     known = LEARNERS.get(file.stem)
     if known is None:
         return file.stem
-    if not known.is_external:
+    is_baseline = file.stem in (MAJORITY, NO_CHANGE)  # Saved lanes may have plugins of these names.
+    if not (known.is_external or is_baseline):
         raise BmpaError(f"{file.name}: {file.stem} is a built-in learner; rename the file")
-    if may_rename:
+    if may_rename or is_baseline:
         names = (f"{file.stem}-{number}" for number in itertools.count(2))
         return next(name for name in names if name not in LEARNERS)
     if known.plugin is None:

@@ -18,7 +18,7 @@ from bmpa.formats import experiment_file
 from bmpa.formats.experiment_file import Document
 from bmpa.formats.plugin_lanes import with_loaded_names, without_lanes_of
 from bmpa.formats.session_file import without_drawing
-from bmpa.run.experiment import Experiment, files_of, is_file
+from bmpa.run.experiment import Experiment, files_of, is_file, with_moved
 from bmpa.run.fields import LARGEST_STEP
 from bmpa.run.reimporting import Reimported, reimported
 from bmpa_gui.documents.data_copies import DataCopies
@@ -194,7 +194,7 @@ class DocumentCommands(QObject):
                 if not (answer and (found := self._ask_for_file(question))):
                     return None
                 moved[file] = found
-            sources[field] = source and _with_moved(source, moved)
+            sources[field] = source and with_moved(source, moved)
         return replace(experiment, **sources)
 
     def _new(self) -> None:
@@ -309,14 +309,6 @@ class DocumentCommands(QObject):
     def _ask_for_file(self, title: str) -> str:
         path, _ = QFileDialog.getOpenFileName(self._window, title, self._recent.folder)
         return path
-
-
-def _with_moved(source: DataSource, moved: Mapping[str, str]) -> DataSource:
-    """Return the source with the new paths of those of its files that have moved."""
-    reading = source.reading
-    if reading.label_file and reading.label_file in moved:
-        reading = replace(reading, label_file=moved[reading.label_file])
-    return replace(source, name=moved.get(source.name, source.name), reading=reading)
 
 
 def _read_if_experiment(path: str) -> Document | Literal["data", "study", "lesson"]:

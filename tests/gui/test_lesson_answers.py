@@ -90,6 +90,9 @@ def test_a_goal_is_measured_at_the_stop_and_each_setting_is_one_try(app, user):
     user.choose(user.strip.pages.menu(), "2. ")
     assert "under 15 % for Least error" in user.strip.words.text()
     assert not user.controller.answer.tries
+    chart = app.race_page.chart("mistakes")
+    (line,) = [series.curve for series in chart.series if series.title == "Goal"]
+    assert set(line.values) == {0.15} and line.steps[-1] == 600
     expected = []
     for budget in (25, 5):
         edit(app, budget=budget)
@@ -104,6 +107,8 @@ def test_a_goal_is_measured_at_the_stop_and_each_setting_is_one_try(app, user):
     assert "eached" not in user.strip.words.text()
     tries = user.controller.answer.tries
     assert [(each.setting, each.result, each.reached) for each in tries] == expected
+    user.press("Ctrl+L")
+    assert "Goal" not in [series.title for series in chart.series]
 
 
 def test_a_report_lists_the_tries_and_no_outcome_that_was_not_seen(app, user, tmp_path):

@@ -32,6 +32,7 @@ from bmpa_gui.state.view import SCORES
 _MAJORITY = "Majority guess"
 _NO_CHANGE = "No-change guess"
 _RANDOM = "Random guess"
+_GOAL = "Goal"
 _NO_CURVE = Curve(np.zeros(0, np.int64), np.zeros(0))
 _LOWEST_TOP = 0.01  # The axis reaches at least this rate.
 _LEAST_DEPTH = 0.2  # An axis that goes below 0 goes at least this far.
@@ -77,6 +78,11 @@ class MistakeChart(CurveChart):
         for settings, colour_index, previous in self.state.previous_curves.changed_lanes():
             curve = self.shown_part(previous.rates.get(self._metric, _NO_CURVE))
             found.append(NamedCurve("previous", settings, colours.lane(colour_index), curve))
+        goal_metric, target = self.state.view.options.goal_line or ("", 0.0)
+        if goal_metric == self._metric:
+            steps = self.zoomed_steps(self.axis_end)
+            line = Curve(steps, np.full(len(steps), target))
+            found.append(NamedCurve("baseline", _GOAL, colours.text, line))
         for _, title, colour, symbol, lane in self.racing_lanes(frame):
             curve = self._curve(lane.rates, lane.trace.mistakes)
             found.append(NamedCurve("lane", title, colour, curve, symbol, lane.trace.mistakes))
@@ -87,7 +93,7 @@ class MistakeChart(CurveChart):
             return self._score_range()
         # A baseline above the learners is only named, or it would flatten their curves.
         _, stop = self.steps_shown
-        curves = [series.curve for series in self.series if series.kind != "baseline"]
+        curves = [s.curve for s in self.series if s.kind != "baseline" or s.title == _GOAL]
         peaks = [float(_settled(curve, stop).max()) for curve in curves]
         top = min(rounded_up(max(_HEADROOM * max(peaks, default=1.0), _LOWEST_TOP)), 1.0)
         _, old_top = self.y_range

@@ -131,7 +131,7 @@ def test_answers_survive_a_restart_until_they_are_cleared(app, student, settings
     student.begin()
     assert student.strip.choices[1].picked and not student.strip.writing.isVisible()
     student.choose(student.strip.pages.menu(), "2. ")
-    student.press("Backspace")
+    student.click(student.strip.reset)
     assert student.strip.writing.toPlainText() == "B is 1, so <small>"
     student.will_answer("Clear")
     again.command("Lessons/Clear my answers…")
@@ -155,7 +155,9 @@ def test_damaged_answers_are_reported_and_not_overwritten(app, student, tmp_path
 
 def test_the_report_has_the_answers_and_each_page_as_it_was_left(app, student, tmp_path):
     student.begin(without_study(tmp_path))
-    student.press("1", "B", "PgDown", "PgDown", "B")  # Running the page takes the first B back.
+    app.edit(budget=12)
+    student.press("1", "PgDown", "PgDown")  # Running the page takes the edit back.
+    app.edit(budget=12)
     student.type(student.strip.writing, "They are <close>.")
     html = student.save_report("Ada & Co", tmp_path / "report.html")
     assert "Ada &amp; Co" in html and "They are &lt;close&gt;." in html

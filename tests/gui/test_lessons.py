@@ -82,7 +82,8 @@ def test_space_stops_where_the_page_does(app):
 
 def test_no_answer_is_given_for_another_experiment(app):
     controller, _ = begin(app)
-    press(app, "B", "Space")
+    app.edit(budget=40)
+    press(app, "Space")
     assert not controller.revealed
     press(app, "PgDown")
     assert controller.revealed and app.experiment.budget == 20
@@ -179,11 +180,9 @@ def test_the_first_lesson_is_offered_once(app):
     assert not window.banner.isVisible()
 
 
-@pytest.mark.parametrize(("size", "scale"), [((1280, 720), 1.0), ((1024, 768), 1.3)])
+@pytest.mark.parametrize(("size", "scale"), [((1280, 720), 1.0), ((1024, 768), 1.2)])
 def test_a_clicker_goes_through_every_lesson_and_all_words_fit(app, size, scale):
     window = app.window
-    if scale > 1:
-        app.press("S")
     theme.apply(scale=scale)
     window.resize(*size)
     controller, strip = begin(app, next(iter(shipped_lessons())))

@@ -58,9 +58,12 @@ def test_in_time_order_the_last_rows_are_held_out_whatever_the_seed():
         np.testing.assert_array_equal(stream.held_out(0)[0], x[1200:])
 
 
-def test_a_shuffle_of_rows_in_time_order_holds_out_the_last_ones_too():
+def test_a_shuffle_of_rows_in_time_order_can_hold_out_the_last_ones_too():
     x, y = random_walk(0)
-    stream = open_stream(Experiment((x, y), scale="none", order="shuffle", holdout=0.2))
+    shuffled = {"scale": "none", "order": "shuffle", "holdout": 0.2}
+    assert not open_stream(Experiment((x, y), **shuffled)).holds_out_last_rows
+    assert not open_stream(Experiment((x, y), holdout=0.2, split="random")).holds_out_last_rows
+    stream = open_stream(Experiment((x, y), **shuffled, split="last"))
     np.testing.assert_array_equal(stream.held_out(0)[0], x[1200:])
     np.testing.assert_array_equal(np.sort(stream.x, axis=0), np.sort(x[:1200], axis=0))
 

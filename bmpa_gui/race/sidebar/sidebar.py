@@ -16,6 +16,7 @@ from bmpa.learners.params import BUDGET, GAMMA, KERNEL, MEMORY, Param, SharePara
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.run.fields import HOLDOUT, ORDER, ORDERS, SCALE, SEED
+from bmpa.run.stream import holds_out_last_rows
 from bmpa_gui.race.previews.preview_chart import PreviewChart
 from bmpa_gui.race.previews.trade_offs import TradeOffs
 from bmpa_gui.race.sidebar.budget_control import BudgetControl
@@ -204,7 +205,7 @@ def _remark(experiment: Experiment, dataset: Dataset | None, name: str) -> str:
     """Return a sentence on what overrules a control, or "" if nothing does."""
     if name == "holdout" and experiment.test:
         return f"Measured on {Path(experiment.test.name).name} instead."
-    if name == "holdout" and dataset and dataset.sorted_by == "time":
+    if name == "holdout" and dataset and holds_out_last_rows(experiment, dataset):
         return "The share kept back to measure on: the data's last rows."
     if name == "gamma" and (lanes := experiment.lanes_without("gamma")):
         titles = list(dict.fromkeys(LEARNERS[lane.learner].title for lane in lanes))

@@ -10,6 +10,7 @@ from bmpa.cli.console import print_note, progress_bar
 from bmpa.errors import BmpaError
 from bmpa.learners.params import GAMMA
 from bmpa.run.experiment import Experiment
+from bmpa.run.stream import holds_out_last_rows
 from bmpa.study.executors import LocalExecutor, TrialExecutor
 from bmpa.study.grid import Study
 from bmpa.study.measures import MISTAKE_RATE
@@ -86,7 +87,9 @@ def tuned_as_asked(experiment: Experiment, args: argparse.Namespace) -> tuple[Ex
     planner = TrialPlanner()
     with progress_bar("loading") as progress:
         dataset = planner.dataset(experiment.data, progress)
-    base = replace(experiment, order=experiment.order or dataset.order)  # or a study would shuffle
+    # Left to itself, a study would shuffle, and might hold out other rows than the run does.
+    split = "last" if holds_out_last_rows(experiment, dataset) else "random"
+    base = replace(experiment, order=experiment.order or dataset.order, split=split)
     study = Study([base], repeats=1, tune=True, measure=args.measure or MISTAKE_RATE.name)
     study.score.check_class(dataset)
     search = GammaSearch(study, planner)

@@ -15,7 +15,7 @@ from bmpa.learners.registry import DEFAULT_LEARNER, LEARNERS, spec_of
 from bmpa.learners.user.keywords import Keyword
 from bmpa.learners.user.user_models import register_model
 from bmpa.run.events import Event
-from bmpa.run.fields import HOLDOUT, LIMIT, ORDER, PASSES, SCALE, SEED, declare, fields_of
+from bmpa.run.fields import HOLDOUT, LIMIT, ORDER, PASSES, SCALE, SEED, SPLIT, declare, fields_of
 from bmpa.types import Value
 from bmpa.validation import builtin
 
@@ -132,7 +132,7 @@ class Experiment:
     passes
         How often the examples go by, in the same order. The mistake rate counts every pass.
     holdout
-        The share to keep back and measure on: the last rows of data in time order, even shuffled,
+        The share to keep back and measure on: the last rows of data that streams in time order,
         fresh points of a generator, and otherwise rows drawn at random.
     test
         Data to measure on instead, in any form that `data` takes.
@@ -140,6 +140,9 @@ class Experiment:
         What is done to the stream on the way; at most 100,000 Events.
     memory
         A budget in bytes, such as 8000 or "8kB", in place of `budget`.
+    split
+        Which rows of data in time order are held out: "last" or "random". None is the last ones
+        unless the rows are reordered. A study, which shuffles, takes the last ones.
 
     Examples
     --------
@@ -228,6 +231,12 @@ class Experiment:
         flag_help="in place of --budget, bytes such as 8kB: each learner gets the largest B",
         wording=lambda size: f"memory {MEMORY.text(size)}",
         shapes_stream=False,
+    )
+    split: str | None = declare(
+        SPLIT,
+        default=None,
+        flag_help="which rows of data in time order to hold out (default: last, unless reordered)",
+        wording={"last": "", "random": "held out at random"}.get,
     )
 
     def __post_init__(self) -> None:

@@ -44,6 +44,10 @@ HOLDOUT = ShareParam(
     "holdout", "Held out", "The share kept back to measure on.",
     "float", 0.0, 0, math.nextafter(1, 0), slider=(0, 0.5),
 )  # fmt: skip
+SPLIT = Param(
+    "split", "Split", "Which rows of data in time order are held out.",
+    "choice", None, choices=("last", "random"),
+)  # fmt: skip
 
 
 @dataclass(frozen=True)

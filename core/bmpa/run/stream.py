@@ -59,7 +59,7 @@ class Stream:
     def holds_out_last_rows(self) -> bool:
         """Whether the held-out examples are the data's last rows."""
         has_share = bool(self.experiment.holdout) and self.experiment.test is None
-        return has_share and self.dataset.sorted_by == "time"
+        return has_share and holds_out_last_rows(self.experiment, self.dataset)
 
     def held_out(self, step: int) -> tuple[Floats, Ints] | None:
         """Return examples that no learner has seen. On a drifting stream they are as at `step`."""
@@ -192,20 +192,26 @@ def open_stream(
 def split_rows(
     experiment: Experiment, dataset: Dataset, rows: Ints | None = None
 ) -> tuple[Ints, Ints]:
-    """Return the rows to stream and the rows to hold out, each in file order.
-
-    Data in time order holds out its last rows, even if the rest is shuffled. A row drawn at random
-    would have near twins among those that are learned.
-    """
+    """Return the rows to stream and the rows to hold out, each in file order."""
     if rows is None:
         rows = np.arange(len(dataset.y))
     if not experiment.holdout or experiment.test or experiment.is_generated or len(rows) < 2:
         return rows, rows[:0]
     count = min(len(rows) - 1, max(1, round(experiment.holdout * len(rows))))
-    if dataset.sorted_by == "time":
+    if holds_out_last_rows(experiment, dataset):
         return rows[:-count], rows[-count:]
     drawn = np.random.RandomState([experiment.seed, _SPLIT]).permutation(rows)
     return np.sort(drawn[count:]), np.sort(drawn[:count])
+
+
+def holds_out_last_rows(experiment: Experiment, dataset: Dataset) -> bool:
+    """Return whether a held-out share would be the last rows, and not a random draw.
+
+    In time order, a row drawn at random has near twins among those that are learned.
+    """
+    keeps_order = (experiment.order or dataset.order) == "file"
+    split = experiment.split or ("last" if keeps_order else "random")
+    return dataset.sorted_by == "time" and split == "last"
 
 
 def _check_size(rows: int, features: int) -> None:

@@ -207,6 +207,8 @@ class Study:
         changes: dict[str, Any] = {}
         if base.order is None and not base.is_generated:
             changes["order"] = "shuffle"
+        if base.holdout or base.test:  # With a test file, tuning holds rows out.
+            changes["split"] = base.split or "last"
         # A range of budgets and a range of memory each take the place of the other.
         if "budget" in self.ranges:
             changes["memory"] = None

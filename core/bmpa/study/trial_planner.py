@@ -10,6 +10,7 @@ from bmpa.data.dataset import Dataset, DataSource
 from bmpa.learners.base import LearnerSpec
 from bmpa.learners.registry import spec_of
 from bmpa.run.experiment import Experiment, Lane
+from bmpa.run.stream import holds_out_last_rows
 from bmpa.study.keys import data_digest, run_key
 from bmpa.study.trials import Trial, TrialData
 from bmpa.types import Ints, Progress, Value
@@ -127,7 +128,7 @@ def _has_random_stream(experiment: Experiment, dataset: Dataset) -> bool:
     if experiment.is_generated or experiment.order != "file":
         return True
     splits = experiment.holdout and experiment.test is None
-    if splits and dataset.sorted_by != "time":
+    if splits and not holds_out_last_rows(experiment, dataset):
         return True
     return any(event.rules.is_random(len(dataset.classes)) for event in experiment.events)
 

@@ -231,13 +231,13 @@ class LessonController(QObject):
             self.go_to_recap()
 
     def go_back(self) -> None:
-        """Return to the start of this page, or from there to the end of the previous one."""
+        """Return to the start of this page, or from there to the previous one, as far as seen."""
         if self.at_recap:
-            self.turn_to(self.page_index, revealed=True)
+            self.turn_to(self.page_index, self.answer.is_revealed)
         elif self.revealed or self.is_running:
             self.turn_to(self.page_index, revealed=False)
         elif self.page_index > 0:
-            self.turn_to(self.page_index - 1, revealed=True)
+            self.turn_to(self.page_index - 1, self.answers.of_page(self.page_index - 1).is_revealed)
         elif self.turn_to(0, revealed=False):
             self.backed_out.emit(self.lesson)
 

@@ -7,6 +7,7 @@ from bmpa.lessons.answers import GoalTry
 from bmpa.lessons.lesson import Page
 from bmpa.pictures.frames import Frame
 from bmpa.pictures.score_curves import is_score
+from bmpa.run.fields import LARGEST_STEP
 from bmpa.units import percent
 from bmpa_gui.state.lane_titles import changed_settings, lane_titles
 
@@ -72,6 +73,10 @@ def goal_status(now: GoalTry | None, tries: Sequence[GoalTry], page: Page) -> st
     sentences = []
     if now:
         sentences.append(f"{'Reached' if now.reached else 'Not reached'}: {now.result}.")
+    elif page.stop == LARGEST_STEP:
+        sentences.append("It counts at the end.")
+    else:
+        sentences.append(f"It counts at step {page.stop:,}.")
     budgets = [each.budget for each in tries if each.reached and each.budget is not None]
     if budgets and page.goal and page.goal.smallest_budget:
         sentences.append(f"Your smallest so far: B = {min(budgets):,}.")

@@ -271,7 +271,7 @@ def _paragraphs(page: Page, revealed: bool, status: str) -> list[str]:
     paragraphs = [page.explanation if revealed and page.explanation else page.text]
     if page.goal:
         words = as_markup(goal_words(page.at_end if revealed else page))
-        paragraphs.append(f"**Goal:** {words} **{status}**" if status else f"**Goal:** {words}")
+        paragraphs.append(f"**Goal:** {words} **{status}**")
     if page.question and (revealed or not page.has_outcome):
         paragraphs.append(f"**Write:** {page.question}")
     return paragraphs

@@ -55,7 +55,8 @@ def test_a_class_does_not_see_the_rehearsal_and_nothing_is_lost(app, user):
     user.begin(GOAL_LESSON)
     user.press("2", "PgDown", "PgDown")
     edit(app, budget=20)
-    user.press("PgUp", "PgUp", "F5")
+    # Going back must not show the first page's outcome, which would keep the class from voting.
+    user.press("PgDown", "F5", "PgUp", "PgUp")
     assert picks(user) == [False, False]
     user.press("1", "PgDown")
     assert user.strip.verdict.text() == "Your prediction was right."
@@ -104,7 +105,7 @@ def test_a_goal_is_measured_at_the_stop_and_each_setting_is_one_try(app, user):
     assert "Reached" in user.strip.words.text()
     app.seek(100)
     edit(app, budget=24)
-    assert "eached" not in user.strip.words.text()
+    assert "It counts at step 600." in user.strip.words.text()
     tries = user.controller.answer.tries
     assert [(each.setting, each.result, each.reached) for each in tries] == expected
     user.press("Ctrl+L")

@@ -30,16 +30,25 @@ def rate(x, y, name=AUTO, **params):
 
 
 @pytest.mark.parametrize(
-    ("features", "classes", "budget", "forgetting"),
-    [(4, 3, 12, 0), (1, 2, 1, 0), (2, 2, 7, 0.03), (9, 6, 29, 0), (70, 9, 10, 0), (5, 3, 999, 1)],
+    ("features", "classes", "params"),
+    [
+        (4, 3, {"budget": 12}),
+        (1, 2, {"budget": 1, "forgetting": 0}),
+        (2, 2, {"budget": 7, "forgetting": 0.03}),
+        (9, 6, {"budget": 29}),
+        (9, 6, {"budget": 21, "tilt": False}),
+        (70, 9, {"budget": 10, "forgetting": 0}),
+        (5, 3, {"budget": 999, "forgetting": 1}),
+    ],
+    ids=str,
 )
-def test_it_agrees_with_its_oracle(features, classes, budget, forgetting):
+def test_it_agrees_with_its_oracle(features, classes, params):
     x, y = clouds(150, features, classes)
     y[::5] = 0  # Wrong labels keep it updating.
     x[[1, 40], 0] = 500.0
     x[:60, -1] = 3.0
-    learner = create(AUTO, x, classes, budget=budget, forgetting=forgetting)
-    oracle = NaiveAuto(features, classes, budget, forgetting)
+    learner = create(AUTO, x, classes, **params)
+    oracle = NaiveAuto(features, classes, **params)
     assert_agrees(learner, oracle, x, y)
     support = learner.support()
     slots = [example.slot for example in oracle.stored]
@@ -141,14 +150,16 @@ def test_it_takes_the_largest_values_that_a_file_may_hold():
         create(AUTO, x * 1e150)
 
 
+@pytest.mark.parametrize("forgetting", ["auto", 0.03])
 @pytest.mark.parametrize("name", ["rotating", "swap"])
-def test_with_forgetting_it_follows_a_drift(name):
+def test_it_follows_a_drift(name, forgetting):
     x, y = generated(name, 5_000)
     gamma = load(DataSource(name)).gamma
-    assert rate(x, y, budget=20, forgetting=0.03) < rate(x, y, "bmpa-p", budget=20, gamma=gamma)
+    plain = rate(x, y, "bmpa-p", budget=20, gamma=gamma)
+    assert rate(x, y, budget=20, forgetting=forgetting) < plain
 
 
-@pytest.mark.parametrize("forgetting", [0, 1])
+@pytest.mark.parametrize("forgetting", ["auto", 0, 1])
 def test_it_stays_finite_on_a_long_stream_of_random_labels(forgetting):
     random = np.random.RandomState(0)
     x, y = random.randint(3, size=(100_000, 3)).astype(float), random.randint(2, size=100_000)
@@ -172,24 +183,34 @@ def test_it_can_grow_past_the_features_that_it_mixes():
     assert_allclose(learner.predictor().scores(x), learner.scores(x), atol=1e-9)
 
 
-def test_its_memory_is_counted_as_documented():
+@pytest.mark.parametrize(
+    ("params", "numbers"),
+    [
+        ({"budget": 30}, 2 * 30 * (4 + 3) + 3 * 465 + 6 * (4 + 3 * 30) + 8 * 4 + 16 + 13),
+        ({"budget": 7, "tilt": False}, 7 * (4 + 2 * 3) + 3 * 28 + 8 * 4 + 13),
+    ],
+)
+def test_its_memory_is_counted_as_documented(params, numbers):
     x, y = clouds(400)
-    learner = create(AUTO, x, budget=30)
+    learner = create(AUTO, x, **params)
     learner.learn(x, y)
-    numbers = 2 * 30 * (4 + 3) + 3 * 465 + 7 * (4 + 3 * 30) + 8 * 4 + 16
     assert learner.memory_bytes() == 8 * numbers
 
 
-def test_what_its_memory_leaves_out_is_only_scratch_space():
+@pytest.mark.parametrize(("budget", "tilt"), [(12, True), (12, False), (7, False)])
+def test_what_its_memory_leaves_out_is_only_scratch_space(budget, tilt):
     x, y = clouds(200)
-    learner = create(AUTO, x, budget=12)
-    learner.learn(x[:100], y[:100])
+    learner = create(AUTO, x, budget=budget, tilt=tilt)
     wiped = learner.copy()
-    batch, posterior = wiped.batch, wiped.posterior
-    scratch = [*batch[5:-1], *posterior[6:], wiped.metric.matrix, wiped.metric.mapped]
-    for array in scratch:
-        array[:] = 0.0
-    assert_array_equal(wiped.learn(x[100:], y[100:]).loss, learner.learn(x[100:], y[100:]).loss)
+    losses = []
+    for t in range(len(y)):
+        losses.extend(wiped.learn(x[t : t + 1], y[t : t + 1]).loss)
+        batch, posterior = wiped.batch, wiped.posterior
+        scratch = [*batch[5:-1], *posterior[6:], wiped.metric.matrix, wiped.metric.mapped]
+        scratch += [table[budget // 4 - 1 :] for table in batch[1:5]]
+        for array in scratch if tilt else [*scratch, wiped.store.points]:
+            array[:] = 0.0
+    assert_array_equal(losses, learner.learn(x, y).loss)
 
 
 def test_too_many_points_are_refused_with_a_message(monkeypatch):

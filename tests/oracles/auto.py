@@ -4,6 +4,7 @@ import numpy as np
 
 from bmpa.learners.algorithms import auto as c  # for its constants
 from oracles.common import Naive, Stored
+from oracles.forgetting import NaiveForgetting
 
 OWN_SHARE = 0.5
 
@@ -15,9 +16,10 @@ def gram(a, b):
 class NaiveAuto(Naive):
     """Its arrays are in order of age."""
 
-    def __init__(self, features, classes, budget, forgetting=0.0):
+    def __init__(self, features, classes, budget, forgetting=None, tilt=True):
         super().__init__(features, classes)
-        self.budget, self.forgetting = budget, forgetting
+        self.budget, self.forgetting = budget, NaiveForgetting(forgetting)
+        self.tilt = tilt and features <= c.MOST_MIXED
         self.stored, self.batch, self.batches, self.squares = [], [], 0, {}
         self.points, self.covariance = np.zeros((0, features)), np.zeros((0, 0))
         self.a, self.average = np.zeros((0, classes)), np.zeros((0, classes))
@@ -64,28 +66,35 @@ class NaiveAuto(Naive):
             if 0 < 8 * extent < unit[j] < np.inf:
                 self.offsets[:, j] *= extent / unit[j]
                 self.mean[j] = middle = (values.min() + values.max()) / 2
-                reach = c.FARTHEST_OUTLIER * extent
-                self.points[:, j] = np.clip(self.points[:, j], middle - reach, middle + reach)
+                is_far = np.abs(self.points[:, j] - middle) > c.FARTHEST_OUTLIER * extent
+                self.points[is_far, j] = middle
         self.recent, self.checked = [], self.t + 1
 
-    def update(self, x, y, _):
+    def update(self, x, y, averaged_scores):
         self.measure(x)
-        full = max(c.SMALLEST_BATCH, len(self.points) // c.POINTS_PER_UPDATE)
-        if self.t < c.OPENING_ROWS or len(self.batch) >= full:
+        if self.t < c.OPENING_ROWS:
             self.change_kernel()
         k = self.kernel(x[None], self.points)[0]
         f = k @ self.a
         p = np.exp(f - f.max()) / np.exp(f - f.max()).sum()
+        self.forgetting.steer(f, averaged_scores, y, self.t + 1)
+        self.now.gauge = rate = self.forgetting.rate
         if 1 - p[y] > c.TOLERATED_DOUBT:
+            prior = np.linalg.inv(self.jittered(self.points, self.points))
+            self.covariance = (1 - rate) * self.covariance + rate * prior
+            self.a = self.a * (1 - c.WEIGHT_FADING * rate)
             self.add(x, k, f, np.eye(self.classes)[y] - p, p[y])
             if len(self.points) > self.budget:
                 self.remove()
-        pace = c.AVERAGE_PACE / (self.t + c.AVERAGE_PACE)
-        pace = max(pace, min(c.LEAST_AVERAGE_PACE * self.forgetting, 1))
+        full = max(c.USUAL_BATCH, len(self.points) // c.POINTS_PER_UPDATE)
+        if len(self.batch) >= max(1, min(full, self.budget // c.POINTS_PER_UPDATE)):
+            self.change_kernel()
+        pace = self.forgetting.average_pace(c.AVERAGE_PACE / (self.t + c.AVERAGE_PACE))
         self.average = self.average + pace * (self.a - self.average)
 
     def add(self, x, k, f, g, p):
-        trust = (p + 1e-12) / (p + 1e-12 + c.WRONG_LABELS / self.classes)
+        wrong_labels = c.WRONG_LABELS / (1 + c.CREDULITY * self.forgetting.rate)
+        trust = (p + 1e-12) / (p + 1e-12 + wrong_labels / self.classes)
         old_inverse = np.linalg.inv(self.jittered(self.points, self.points))
         table = np.array([trust * self.a @ g, k, old_inverse @ k])
         self.batch.append({"x": x, "slope": g @ f, "table": table})
@@ -151,10 +160,10 @@ class NaiveAuto(Naive):
     def size(self, name, square):
         return np.sqrt(self.running(name, square) + 1e-12)
 
-    def follow_gradients(self):
+    def follow_gradients(self, weight):
         self.batches += 1
-        rate = (1 + self.batches / c.SETTLING_BATCHES) ** -0.5
-        rate = max(rate, min(c.LEAST_RATE * self.forgetting, 1))
+        rate = (1 + weight * self.batches / c.SETTLING_BATCHES) ** -0.5
+        rate = weight**0.5 * max(rate, min(c.LEAST_RATE * self.forgetting.rate, 1))
         kept = 1 - rate**2 * c.DECAY
         pull, m = self.gradients()
         metric = self.metric
@@ -168,7 +177,7 @@ class NaiveAuto(Naive):
         common = self.size("relevance", each @ each / varying) ** 2
         sizes = np.sqrt((1 - OWN_SHARE) * common + OWN_SHARE * self.running("own", each**2))
         self.relevance = (self.relevance * np.exp(rate * c.RELEVANCE_STEP * each / sizes)) ** kept
-        if self.features <= c.MOST_MIXED:
+        if self.tilt:
             stretch, identity = metric @ m @ metric.T, np.eye(self.features)
             change = stretch / self.size("mixing", (stretch**2).sum() / varying)
             changed = (identity + rate * c.MIXING_STEP * change) @ self.mixing
@@ -182,10 +191,9 @@ class NaiveAuto(Naive):
     def change_kernel(self):
         old_points, relaxation = self.points, 0.0
         if self.t >= c.OPENING_ROWS:
-            self.follow_gradients()
-            remembered = (1 - self.forgetting) ** len(self.batch)
-            self.a = self.a * (1 - c.WEIGHT_FADING * (1 - remembered))
-            relaxation = 1 - (1 - c.RELAXATION) * remembered
+            weight = min(len(self.batch) / c.USUAL_BATCH, 1)
+            self.follow_gradients(weight)
+            relaxation = weight * c.RELAXATION
         self.check_units()
         old_model_at_new_places = self.jittered(self.points, old_points)
         unit, variance = self.units()

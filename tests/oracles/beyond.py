@@ -3,6 +3,7 @@
 import numpy as np
 
 from oracles.common import NaiveKernel, Stored, hinge, pair
+from oracles.forgetting import NaiveForgetting
 
 
 def all_violators(f, y):
@@ -21,11 +22,11 @@ class Plus(NaiveKernel):
     """
 
     def __init__(
-        self, *shape, newcomer, violators, averaged, second_order, merge, forgetting=0.0, **rest
+        self, *shape, newcomer, violators, averaged, second_order, merge, forgetting=None, **rest
     ):
         super().__init__(*shape, **rest)
         self.newcomer, self.violators, self.averaged = newcomer, violators, averaged
-        self.second_order, self.forgetting = second_order, forgetting
+        self.second_order, self.forgetting = second_order, NaiveForgetting(forgetting)
         self.merge, self.merges = merge and rest.get("kernel", "gaussian") == "gaussian", 0
         self.covariance = np.zeros((0, 0))
 
@@ -35,8 +36,11 @@ class Plus(NaiveKernel):
     def weights(self):
         return self.both()[:, int(self.averaged)]
 
-    def update(self, x, y, _):
+    def update(self, x, y, averaged_scores):
         f = self.column(self.stored, x) @ self.both()[:, 0]
+        if self.averaged:
+            self.forgetting.steer(4 * f, 4 * averaged_scores, y, self.t + 1)
+        self.now.gauge = self.forgetting.rate
         if hinge(f, y) > (0.5 if self.second_order else 0) and self.k(x, x) > 0:
             step = all_violators(f, y) if self.violators else hinge(f, y) / 2 * pair(f, y)
             full = len(self.stored) == self.budget
@@ -46,7 +50,7 @@ class Plus(NaiveKernel):
             if full:
                 self.keep_to_budget()
         for e in self.stored:
-            e.a[1] += max(24 / (self.t + 25), self.forgetting) * (e.a[0] - e.a[1])
+            e.a[1] += self.forgetting.average_pace(24 / (self.t + 25)) * (e.a[0] - e.a[1])
 
     def add(self, name, slot, x, variance=1.0):
         """The part of x outside the span of the others gets this variance."""
@@ -64,7 +68,7 @@ class Plus(NaiveKernel):
         for e, share in zip(self.stored, s, strict=True):
             e.a[0] += share * step / (variance + noise)
         self.covariance -= np.outer(s, s) / (variance + noise / informed)
-        self.covariance += self.forgetting * (np.linalg.inv(gram) - self.covariance)
+        self.covariance += self.forgetting.rate * (np.linalg.inv(gram) - self.covariance)
 
     def costs(self):
         inverse = np.linalg.inv(self.gram(self.stored))
@@ -83,13 +87,16 @@ class Plus(NaiveKernel):
         return cost
 
     def inertia(self):
-        remembered = min(self.t, 1 / self.forgetting) if self.forgetting else self.t
+        rate = self.forgetting.rate
+        remembered = min(self.t, 1 / rate) if rate else self.t
         return 1 + self.second_order * (remembered / 5000) ** 2
 
     def keep_to_budget(self):
         costs, new = self.costs(), self.stored[-1]
         q = int(costs[:-1].argmin())
-        if not (self.newcomer and costs[-1] < 2 * self.inertia() * costs[q]):
+        squared_distance = 1 / np.linalg.inv(self.gram(self.stored))[-1, -1]
+        is_near = squared_distance <= 0.9 * self.k(new.x, new.x)
+        if not (self.newcomer and is_near and costs[-1] < 2 * self.inertia() * costs[q]):
             self.now.removed = self.stored[q].id
             self.now.slot = new.slot = self.stored[q].slot
             self.now.error = np.sqrt(self.project(q))

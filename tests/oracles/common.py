@@ -57,6 +57,7 @@ class Step:
     slot: int = -1
     removed: int = -1
     error: float = 0.0
+    gauge: float = 0.0
 
 
 @dataclass(eq=False)

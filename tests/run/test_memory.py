@@ -88,6 +88,30 @@ def test_a_memory_too_small_for_one_example_is_refused():
         run_of("bmpa-p", memory=30)
 
 
+def auto_run(data, memory, **params):
+    stream = open_stream(Experiment(data, [Lane("bmpa-auto", params)], memory=memory))
+    return Run(stream, stream.experiment.plan(stream.experiment.lanes[0]))
+
+
+def test_bmpa_auto_gives_up_its_tilt_only_where_that_takes_the_room_of_many_points():
+    assert auto_run("segment", "8kB").learner.params == {"budget": 13, "tilt": False}
+    assert auto_run("segment", "200kB").learner.params["tilt"]
+    assert not auto_run("segment", "200kB", tilt=False).learner.params["tilt"]
+
+
+@pytest.mark.parametrize(("data", "memory"), [("segment", 8000), ("spambase", 32_000)])
+def test_in_a_small_memory_bmpa_auto_beats_bsgd(data, memory):
+    bsgd, auto = run_experiment(Experiment(data, ["bsgd", "bmpa-auto"], memory=memory))
+    assert auto.mistake_rate < 0.9 * bsgd.mistake_rate
+
+
+def test_a_memory_with_too_few_points_for_bmpa_auto_is_refused():
+    message = "does not fit in 2 kB: on this data it needs 3,000 bytes for B = 5, the fewest points"
+    with pytest.raises(BmpaError, match=message):
+        auto_run("segment", "2kB")
+    assert auto_run("segment", 3000).learner.params["budget"] == 5
+
+
 def test_an_event_can_lower_the_budget_but_not_raise_it_beyond_the_memory():
     run = run_of("bmpa-p", memory=2000, events=[Event("budget", 200, 5), Event("budget", 300, 99)])
     run.advance(250)

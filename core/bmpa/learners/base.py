@@ -15,7 +15,7 @@ from bmpa.learners.operations.kernels import EXPONENTIAL, Kernel, kernel_from, s
 from bmpa.learners.operations.log import Model
 from bmpa.learners.params import Param
 from bmpa.learners.predictor import Predictor
-from bmpa.learners.record import Record, blank_record
+from bmpa.learners.record import Gauge, Record, blank_record
 from bmpa.types import Floats, Ints, Value
 
 # The families in which menus show the rivals of BMPA.
@@ -289,6 +289,7 @@ class LearnerSpec:
     bound: Callable[[Mapping[str, object]], str] | None = None
     # Says whether it makes random draws with some parameters, so that its seed matters.
     is_random: Callable[[Mapping[str, object]], bool] = never_random
+    gauge: Gauge | None = None  # what the `gauge` of its record means, if it reports one
 
     @property
     def is_black_box(self) -> bool:
@@ -319,6 +320,17 @@ class LearnerSpec:
     def shares(self, name: str) -> bool:
         """Return whether the learner takes the experiment's "budget", "gamma" or "kernel"."""
         return self.has(name)
+
+    def least_budget(self, classes: int) -> int:
+        """Return the smallest budget that is worth running when a memory decides the budget."""
+        return 1
+
+    def fitted(self, largest_budget: Callable[[Mapping[str, Value]], int]) -> dict[str, Value]:
+        """Return the budget, and any other parameters, that use a memory best.
+
+        `largest_budget` says which budget fits with some parameters changed, or 0 if none does.
+        """
+        return {"budget": largest_budget({})}
 
     def resolve(self, given: Mapping[str, object]) -> dict[str, Value]:
         """Check the given values, and return them together with the other parameters' defaults."""

@@ -113,3 +113,4 @@ def _write(log: StepLog, record: Record, t: int) -> None:
     record.slot[t] = log.slot
     record.removed[t] = log.removed
     record.error[t] = log.error
+    record.gauge[t] = log.gauge

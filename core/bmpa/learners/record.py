@@ -3,8 +3,23 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bmpa.types import Floats, Ints
+
+
+class Gauge(NamedTuple):
+    """The declaration of a number that a learner reports at each step, as its record's `gauge`.
+
+    The number is never negative, and may be exactly 0.
+    """
+
+    title: str
+    help: str
+    low: float  # Up to this, it is as good as 0. Above it, a logarithmic axis suits it.
+    high: float  # the most that it reaches unless a parameter says otherwise
+    low_word: str  # what the learner is doing when it is low
+    high_word: str
 
 
 class Record(NamedTuple):
@@ -15,6 +30,7 @@ class Record(NamedTuple):
     slot: Ints  # where this step's example was stored, or -1
     removed: Ints  # the id removed from that slot, or -1; the step's own if it was not kept
     error: Floats  # the RKHS distance that the removal or projection moved the model
+    gauge: NDArray[np.float32]  # the number that the learner declares as its Gauge, or 0
 
     def part(self, start: int, stop: int) -> "Record":
         """Return a view of the steps from `start` up to `stop`."""
@@ -25,6 +41,7 @@ class Record(NamedTuple):
             self.slot[steps],
             self.removed[steps],
             self.error[steps],
+            self.gauge[steps],
         )
 
 
@@ -37,4 +54,5 @@ def blank_record(steps: int) -> Record:
         none,
         none.copy(),
         np.zeros(steps),
+        np.zeros(steps, np.float32),
     )

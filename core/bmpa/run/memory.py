@@ -2,13 +2,14 @@
 
 import functools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from bmpa.errors import BmpaError
 from bmpa.learners.params import MEMORY
 from bmpa.learners.registry import spec_of
 from bmpa.run.experiment import LanePlan
 from bmpa.run.stream import Stream
+from bmpa.types import Value
 
 _BLACK_BOX_BUDGET = 1000  # the most that one gets, unless the stream is longer
 _MOST_GROWTH = 4  # of the budget, from one guess to the next
@@ -24,33 +25,44 @@ def fitted_to_memory(plan: LanePlan, stream: Stream, at_most: int | None = None)
     """Return the plan with the largest budget B that fits its memory, if it leaves B open.
 
     An event may then lower the budget, but cannot raise it beyond that B. No B above `at_most`
-    is tried.
+    is tried. The learner may also change other parameters, to make room for more examples.
     """
     spec = spec_of(plan.learner)
-    if plan.memory is None or not spec.shares("budget") or "budget" in plan.params:
+    memory = plan.memory
+    if memory is None or not spec.shares("budget") or "budget" in plan.params:
         return plan
 
-    @functools.cache
-    def bytes_with(budget: int) -> int:
-        params = {**plan.params, "budget": budget}
-        # The size does not depend on the data's values, so one row will do.
-        row = stream.x_without_events[:1]
-        names = stream.dataset.feature_names
-        learner = spec.create(params, row, len(stream.classes), plan.seed, names)
-        return learner.memory_bytes_when_full()
-
-    least = bytes_with(1)
-    if least > plan.memory:
-        raise DoesNotFitError(
-            f"{spec.name} does not fit in {MEMORY.text(plan.memory)}: "
-            f"on this data it needs {least:,} bytes even at B = 1"
-        )
+    classes = len(stream.classes)
+    least_budget = spec.least_budget(classes)
     highest = at_most or int(spec.param("budget").high)
     if spec.is_black_box:  # It is filled to be measured, and may never be full.
         highest = min(highest, max(len(stream), _BLACK_BOX_BUDGET))
-    budget = _largest_budget(bytes_with, plan.memory, highest)
+
+    @functools.cache
+    def bytes_with(budget: int, **changes: Value) -> int:
+        params = {**plan.params, **changes, "budget": budget}
+        # The size does not depend on the data's values, so one row will do.
+        row = stream.x_without_events[:1]
+        learner = spec.create(params, row, classes, plan.seed, stream.dataset.feature_names)
+        return learner.memory_bytes_when_full()
+
+    def largest_budget(changes: Mapping[str, Value]) -> int:
+        if bytes_with(least_budget, **changes) > memory:
+            return 0
+        return _largest_budget(functools.partial(bytes_with, **changes), memory, highest)
+
+    changes = spec.fitted(largest_budget)
+    budget = int(changes.pop("budget"))
+    if budget == 0:
+        smallest = "even at B = 1"
+        if least_budget > 1:
+            smallest = f"for B = {least_budget}, the fewest points for {classes} classes"
+        raise DoesNotFitError(
+            f"{spec.name} does not fit in {MEMORY.text(memory)}: "
+            f"on this data it needs {bytes_with(least_budget, **changes):,} bytes {smallest}"
+        )
     budgets = {step: min(amount, budget) for step, amount in plan.budgets.items()}
-    return plan._replace(params={"budget": budget, **plan.params}, budgets=budgets)
+    return plan._replace(params={"budget": budget, **plan.params, **changes}, budgets=budgets)
 
 
 def memory_check_steps(length: int) -> list[int]:

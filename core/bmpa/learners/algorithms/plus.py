@@ -1,8 +1,8 @@
 """BMPA-P with five further ideas: bmpa-plus, this project's extension.
 
 Each idea is a parameter that can be switched off, and with all of them off it is BMPA-P. The
-formulas and the ideas' sources are under "One step" in docs/beyond.md. The constants below were
-chosen by trial on the bundled data sets, and are not derived.
+formulas and the ideas' sources are in docs/learners.md. The constants below were chosen by trial
+on the data sets that docs/results.md names, and are not derived.
 """
 
 from typing import NamedTuple
@@ -28,12 +28,22 @@ from bmpa.learners.operations.extras import (
     set_newcomer_variance,
     update_average,
 )
+from bmpa.learners.operations.forgetting import (
+    HIGHEST_RATE,
+    SMALL_RATE,
+    Forgetting,
+    forgetting_rate,
+    least_average_pace,
+    new_forgetting,
+    steer_forgetting,
+)
 from bmpa.learners.operations.kernels import GAUSSIAN, SMALLEST_SELF_KERNEL
 from bmpa.learners.operations.log import StepLog, new_log, time
 from bmpa.learners.operations.margin import (
     best_other,
     change_against_all,
     change_against_rival,
+    label_probability,
     predict_and_suffer_loss,
 )
 from bmpa.learners.operations.projection import (
@@ -52,6 +62,7 @@ from bmpa.learners.params import (
     KERNEL_PARAMS,
     Param,
 )
+from bmpa.learners.record import Gauge
 from bmpa.types import Floats
 
 FAMILY = "Beyond the paper"
@@ -60,6 +71,9 @@ NOISE = 0.15  # the variance r of a margin, in units of k(x, x)
 PROVISIONAL_VARIANCE = 0.5  # in the direction that a newcomer adds, if it may be discarded; else 1
 # A newcomer must save this many times the squared error of the example that it replaces.
 REPLACEMENT_FACTOR = 2.0
+# A newcomer always stays if more than this share of k(x, x) is outside the span of the others.
+UNEXPRESSED_SHARE = 0.9
+SHARPNESS = 4.0  # turns scores that aim at a margin of 1 into logits, to steer the forgetting
 SETTLING_STEPS = 5000.0  # after this many steps, the inertia has doubled
 AVERAGE_PACE = 24.0  # the average depends mostly on the last 1/24 of the stream
 LEAST_MERGE = 0.05  # the share of a projection's squared error that a merge must promise to save
@@ -76,7 +90,7 @@ class PlusModel(NamedTuple):
     averaged: bool
     second_order: bool
     merge: bool
-    forgetting: float
+    forgetting: Forgetting
     store: Store
     factor: Factor
     extras: Extras
@@ -92,6 +106,9 @@ def step(model: PlusModel, x: Floats, y: int) -> None:
     if model.averaged:  # the prediction that counts is the average's
         f_average = average_scores(model)
         predict_and_suffer_loss(model, f_average, y, best_other(f_average, y))
+        p_live = label_probability(f, y, SHARPNESS)
+        steer_forgetting(model, p_live, label_probability(f_average, y, SHARPNESS))
+    model.log.gauge = forgetting_rate(model)
     tolerated = TOLERATED_LOSS if model.second_order else 0.0
     if loss > tolerated and self_kernel(model, x) >= SMALLEST_SELF_KERNEL:
         update(model, x, y, f, rival, loss)
@@ -99,7 +116,7 @@ def step(model: PlusModel, x: Floats, y: int) -> None:
             keep_to_budget(model, x)
     if model.averaged:
         pace = AVERAGE_PACE / (time(model) + AVERAGE_PACE)
-        update_average(model, max(pace, model.forgetting))
+        update_average(model, max(pace, least_average_pace(model)))
 
 
 @inlined
@@ -126,7 +143,10 @@ def keep_to_budget(model: PlusModel, x: Floats) -> None:
     newcomer = model.budget  # its rank
     c = inertia(model)
     threshold = squared_error(model, cheapest) * (REPLACEMENT_FACTOR * c)
-    if model.newcomer and squared_error(model, newcomer) < threshold:
+    # Projecting keeps next to nothing of a newcomer that is far from all stored examples. If the
+    # stream has moved there, turning such newcomers away would end all learning.
+    is_near = newcomer_distance(model) ** 2 <= UNEXPRESSED_SHARE * self_kernel(model, x)
+    if model.newcomer and is_near and squared_error(model, newcomer) < threshold:
         discard_or_merge_newcomer(model, x, c)
     else:
         project_away(model, cheapest)
@@ -142,8 +162,8 @@ def inertia(model: PlusModel) -> float:
     if not model.second_order:
         return 1.0
     remembered = float(time(model) - 1)
-    if model.forgetting > 0.0:
-        remembered = min(remembered, 1.0 / model.forgetting)
+    if forgetting_rate(model) > 0.0:
+        remembered = min(remembered, 1.0 / forgetting_rate(model))
     age = remembered / SETTLING_STEPS
     return 1.0 + age * age
 
@@ -175,6 +195,7 @@ class BmpaPlus(ProjectingLearner):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup, tracks_inverse=True)
         self.extras = self._new_extras(0)
+        self.forgetting = new_forgetting(self.params.get("forgetting"))
 
     def support_view(self) -> Support:
         """Return the stored examples, with the weights that predict."""
@@ -183,10 +204,11 @@ class BmpaPlus(ProjectingLearner):
         return support
 
     def memory_bytes(self) -> int:
-        """Return BMPA's memory, plus that of the average and of the covariance's triangle."""
+        """Return BMPA's memory, plus that of the average, the covariance and the forgetting."""
         n = self.support_size
         triangle = n * (n + 1) // 2 if self.params["second_order"] else 0
-        return super().memory_bytes() + 8 * (triangle + n * len(self.extras.average))
+        steering = 2 if self.params["averaged"] and self.forgetting.sets_itself else 0
+        return super().memory_bytes() + 8 * (triangle + n * len(self.extras.average) + steering)
 
     def _predicting_store(self) -> Store:
         if self.params["averaged"]:
@@ -210,7 +232,7 @@ class BmpaPlus(ProjectingLearner):
             bool(self.params["averaged"]),
             bool(self.params["second_order"]),
             bool(self.params["merge"]) and self.kernel.kind == GAUSSIAN,
-            float(self.params["forgetting"]),
+            self.forgetting,
             self.store,
             self.factor,
             self.extras,
@@ -241,8 +263,12 @@ SWITCHES = (
 )
 FORGETTING = Param(
     "forgetting", "Forgetting",
-    "How fast confidence and the average fade; try 0.03 on a stream that drifts.",
-    "float", 0.0, 0.0, 1.0, slider=(0.0, 0.2),
+    "How fast confidence and the average fade. It sets itself, unless you give a number.",
+    "float", None, 0.0, 1.0, slider=(0.0, HIGHEST_RATE), unset="auto",
+)
+FORGETTING_GAUGE = Gauge(
+    "Forgetting", "The share of its certainty that the learner gives up at each update.",
+    SMALL_RATE, HIGHEST_RATE, "settled", "forgetting",
 )
 # fmt: on
 
@@ -254,5 +280,6 @@ SPECS = (
         "This project's extension: the same budget, spent with more care.",
         (BUDGET, *KERNEL_PARAMS, *SWITCHES, FORGETTING),
         BmpaPlus,
+        gauge=FORGETTING_GAUGE,
     ),
 )

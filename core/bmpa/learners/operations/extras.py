@@ -12,7 +12,6 @@ from bmpa.learners.compiler.jit import compiled, inlined
 from bmpa.learners.compiler.simd import (
     QUAD_MASK,
     at,
-    load,
     padded_length,
     padded_zeros,
     put,
@@ -31,8 +30,10 @@ from bmpa.learners.operations.covariance import (
     rotate,
     subtract_outer,
 )
+from bmpa.learners.operations.forgetting import forgetting_rate
 from bmpa.learners.operations.kernels import kernel_column
 from bmpa.learners.operations.log import Model
+from bmpa.learners.operations.matrices import move_towards
 from bmpa.learners.operations.projection import extend_factor, share_out, shares_by_slot
 from bmpa.learners.operations.store import (
     Store,
@@ -83,15 +84,8 @@ def average_scores(model: Model) -> Floats:
 @inlined
 def update_average(model: Model, pace: float) -> None:
     """Take the step ā += pace · (a − ā)."""
-    _move_towards(model.extras.average, model.store.weights, model.store.size[0], pace)
-
-
-@compiled
-def _move_towards(average: Floats, weights: Floats, n: int, pace: float) -> None:
-    for s in range(len(average)):
-        for i in range(0, n, 4):
-            old = load(average, s, i)
-            put(old + (load(weights, s, i) - old) * pace, average, s, i)
+    average: Floats = model.extras.average
+    move_towards(average, model.store.weights, len(average), model.store.size[0], pace)
 
 
 @inlined
@@ -136,7 +130,7 @@ def second_order_update(model: Model, change: Floats, noise: float, informed: fl
 
         w += Σ z Δᵀ / (zᵀ Σ z + r)
         Σ −= Σ z zᵀ Σ / (zᵀ Σ z + r / p)
-        Σ += model.forgetting · (I − Σ)
+        Σ += forgetting · (I − Σ)
     """
     store: Store = model.store
     extras: Extras = model.extras
@@ -150,7 +144,7 @@ def second_order_update(model: Model, change: Floats, noise: float, informed: fl
     multiply_symmetric(extras.covariance, n, z, sigma_z)
     variance = max(padded_dot(z, sigma_z, n), 0.0)
     gain = 1.0 / (variance + noise / informed)
-    subtract_outer(extras.covariance, n, sigma_z, gain, model.forgetting)
+    subtract_outer(extras.covariance, n, sigma_z, gain, forgetting_rate(model))
     # U⁻¹ turns a direction in the factor's basis into weights of the stored examples.
     solve_backward(upper, n, sigma_z)
     for i in range(n):

@@ -17,11 +17,12 @@ class StepLog(np.void):  # type: ignore[misc]
     """
 
     step: int  # counted from 0, and so the id of the step's example
-    prediction: int  # this field and the next four are those of a Record
+    prediction: int  # this field and the next five are those of a Record
     loss: float
     slot: int
     removed: int
     error: float
+    gauge: float
     tau: float  # the τ of an update that gives +τ to the label and −τ to the rival
     distance: float  # of the removed example from the span of the others
     moved: int  # the slot whose point was changed, or -1

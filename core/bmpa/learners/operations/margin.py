@@ -7,6 +7,8 @@ from bmpa.learners.compiler.simd import at
 from bmpa.learners.operations.log import Model, StepLog
 from bmpa.types import Floats
 
+_LARGEST_EXPONENT = 50.0  # Beyond it a probability is as good as 0, and exp could overflow.
+
 
 @compiled
 def best_other(f: Floats, y: int) -> int:
@@ -30,6 +32,15 @@ def _log_prediction(log: StepLog, margin: float, y: int, rival: int) -> float:
     log.prediction = y if is_right else rival
     log.loss = 0.0 if rival == y else max(0.0, 1.0 - margin)  # a lone class is always right
     return log.loss
+
+
+@compiled
+def label_probability(f: Floats, y: int, sharpness: float) -> float:
+    """Return the probability of y under softmax(sharpness · f)."""
+    total = 0.0
+    for s in range(len(f)):
+        total += math.exp(min(sharpness * (at(f, s) - at(f, y)), _LARGEST_EXPONENT))
+    return 1.0 / total
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""The dense matrix routines that bmpa-auto needs, on padded arrays.
+"""The dense matrix routines that bmpa-auto and bmpa-plus need, on padded arrays.
 
 Each works on a corner of its arrays, whose size it is told. A vector must be zero from that size
 to the end of its Quad.
@@ -112,6 +112,15 @@ def add_two_outers(matrix: Floats, n: int, a: float, u: Floats, b: float, v: Flo
         of_v = b * at(v, i)
         for j in range(0, n, 4):
             put(load(matrix, i, j) + load(u, j) * of_u + load(v, j) * of_v, matrix, i, j)
+
+
+@compiled
+def move_towards(matrix: Floats, target: Floats, rows: int, columns: int, share: float) -> None:
+    """Move the first rows and columns of a matrix this share of the way to those of `target`."""
+    for i in range(rows):
+        for j in range(0, columns, 4):
+            old = load(matrix, i, j)
+            put(old + (load(target, i, j) - old) * share, matrix, i, j)
 
 
 @compiled

@@ -8,7 +8,8 @@ No wild value may set a unit for good. One that comes late is clipped. The first
 have nothing to be clipped by, so each unit is checked whenever the stream has doubled in length:
 if it is far larger than the range of the values since the last check, it shrinks to that range.
 
-R mixes the features, so that the kernel can tilt. That takes time d² a step, so wide data has no R.
+R mixes the features, so that the kernel can tilt. That takes d² numbers, so wide data and small
+memories have no R.
 """
 
 import math
@@ -17,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bmpa.learners.compiler.jit import compiled, inlined
-from bmpa.learners.compiler.simd import at, load, padded_zeros, put
+from bmpa.learners.compiler.simd import at, load, padded_zeros, put, quad
 from bmpa.learners.operations.linear import dot
 from bmpa.learners.operations.log import Model, time
 from bmpa.learners.operations.matrices import multiply
@@ -46,7 +47,7 @@ class Metric(NamedTuple):
     mixing: Floats  # Rᵀ, padded
     scales: Floats  # s, as of the last `rebuild_metric`; it is 0 for a constant feature
     matrix: Floats  # scratch: Lᵀ over the mixed features, as of the last `multiply_out`, padded
-    mapped: Floats  # scratch: L x of the last example scored
+    mapped: Floats  # scratch: L x of the last example scored, if there is an R
 
 
 def new_metric(features: int, mixed: int, width: float) -> Metric:
@@ -117,7 +118,7 @@ def _measure(metric: Metric, x: Floats, earlier_rows: int, farthest: float) -> N
 def check_units(model: Model, farthest: float) -> None:
     """Shrink each unit that the later half of the rows shows to be far too large, if that is due.
 
-    In such a feature, the stored points are brought to within `farthest` units of the new mean.
+    In such a feature, a stored point more than `farthest` units from the new mean moves to it.
     """
     metric: Metric = model.metric
     if time(model) >= max(_FIRST_CHECK, 2 * metric.checked[0]):
@@ -133,9 +134,9 @@ def _check_units(metric: Metric, places: Floats, n: int, farthest: float) -> Non
             metric.deviation[j] *= extent / _unit(metric.deviation[j], metric.variance[j])
             metric.variance[j] = extent * metric.deviation[j]
             metric.mean[j] = middle = metric.lowest[j] + extent / 2.0
-            reach = farthest * extent
             for i in range(n):
-                places[j, i] = max(middle - reach, min(middle + reach, at(places, j, i)))
+                if abs(at(places, j, i) - middle) > farthest * extent:
+                    places[j, i] = middle
         metric.lowest[j] = math.inf
         metric.highest[j] = -math.inf
 
@@ -184,6 +185,22 @@ def map_example(metric: Metric, x: Floats) -> None:
         metric.mapped[k] = value
     for j in range(mixed, len(x)):
         metric.mapped[j] = at(metric.scales, j) * at(x, j)
+
+
+@compiled
+def scaled_distances(scales: Floats, columns: Floats, n: int, x: Floats, out: Floats) -> None:
+    """Set out[i] to ‖L (columns[:, i] − x)‖² for i < n, where L is diag(scales)."""
+    for i in range(0, n, 4):
+        put(quad(0.0), out, i)
+    # Wide points outgrow the nearest caches, and this order reads them in one sequence.
+    for j in range(len(x)):
+        scale = at(scales, j)
+        if scale == 0.0:  # such as a pixel at the edge
+            continue
+        value = scale * at(x, j)
+        for i in range(0, n, 4):
+            difference = load(columns, j, i) * scale - value
+            put(load(out, i) + difference * difference, out, i)
 
 
 @compiled

@@ -4,7 +4,8 @@ K is the Gram matrix of the stored points, and S starts as K⁻¹. The other lea
 factor, because an updated inverse drifts. Here K has a large jitter, and K⁻¹ is worked out anew
 whenever the kernel changes, which is every few updates.
 
-The model's `store` holds the weights that learn, and the points as L maps them.
+The model's `store` holds the weights that learn, and the points as L maps them. A diagonal L is
+applied as the kernel is evaluated, so then the mapped points are only scratch space.
 """
 
 import math
@@ -15,7 +16,7 @@ import numpy as np
 from bmpa.learners.compiler.jit import compiled, inlined
 from bmpa.learners.compiler.simd import at, load, padded_length, padded_zeros, put
 from bmpa.learners.operations.cholesky import padded_dot
-from bmpa.learners.operations.kernels import kernel_column
+from bmpa.learners.operations.kernels import apply_kernel, kernel_column
 from bmpa.learners.operations.log import Model, StepLog
 from bmpa.learners.operations.matrices import (
     add_outer,
@@ -26,10 +27,18 @@ from bmpa.learners.operations.matrices import (
     gaussian_matrix,
     move_column,
     move_row_and_column,
+    move_towards,
     multiply,
     multiply_vector,
 )
-from bmpa.learners.operations.metric import Metric, map_columns, map_example, rebuild_metric
+from bmpa.learners.operations.metric import (
+    Metric,
+    map_columns,
+    map_example,
+    multiply_out,
+    rebuild_metric,
+    scaled_distances,
+)
 from bmpa.learners.operations.store import (
     Store,
     add_scaled,
@@ -83,13 +92,18 @@ def new_posterior(features: int, classes: int, capacity: int, jitter: float) -> 
 @inlined
 def evaluate_kernel(model: Model, x: Floats) -> None:
     """Work out the column k of kernel values between x and the stored points."""
-    _evaluate(model.store, model.metric, x)
+    _evaluate(model.store, model.metric, model.posterior.places, x)
 
 
 @compiled
-def _evaluate(store: Store, metric: Metric, x: Floats) -> None:
-    map_example(metric, x)
-    kernel_column(store.kernel, store.points, store.size[0], metric.mapped, store.column)
+def _evaluate(store: Store, metric: Metric, places: Floats, x: Floats) -> None:
+    n = store.size[0]
+    if len(metric.mixing):
+        map_example(metric, x)
+        kernel_column(store.kernel, store.points, n, metric.mapped, store.column)
+    else:
+        scaled_distances(metric.scales, places, n, x, store.column)
+        apply_kernel(store.kernel, n, store.column)
 
 
 @inlined
@@ -132,15 +146,15 @@ def _softmax_gradient(f: Floats, y: int, out: Floats) -> None:
 @inlined
 def follow_with_average(model: Model, pace: float) -> None:
     """Move the averaged weights this share of the way to the weights that learn."""
-    _blend(model.posterior.average, model.store.weights, model.store.size[0], pace)
+    weights: Floats = model.store.weights
+    move_towards(model.posterior.average, weights, len(weights), model.store.size[0], pace)
 
 
-@compiled
-def _blend(average: Floats, weights: Floats, n: int, pace: float) -> None:
-    for s in range(len(weights)):
-        for i in range(0, n, 4):
-            old = load(average, s, i)
-            put(old + (load(weights, s, i) - old) * pace, average, s, i)
+@inlined
+def lose_certainty(model: Model, share: float) -> None:
+    """Move S this share of the way back to K⁻¹, which it was before any example."""
+    n = model.store.size[0]
+    move_towards(model.posterior.covariance, model.posterior.inverse, n, n, share)
 
 
 # Learning from one example
@@ -299,18 +313,27 @@ def _remove(store: Store, posterior: Posterior, log: StepLog, rank: int, refit: 
 
 
 @inlined
-def carry_over(model: Model, forgetting: float) -> None:
+def note_old_kernel(model: Model) -> None:
+    """Work out L and the mapped points, which the gradients and `carry_over` need as they were."""
+    metric: Metric = model.metric
+    multiply_out(metric)
+    if not len(metric.mixing):
+        map_columns(metric, model.posterior.places, model.store.size[0], model.store.points)
+
+
+@inlined
+def carry_over(model: Model, relaxation: float) -> None:
     """Bring the points' new places and the new metric into effect.
 
     The weights become those that give each point the scores that the old model has at its new
-    place. S changes to match, and then moves the share `forgetting` of the way back to K⁻¹.
+    place. S changes to match, and then moves the share `relaxation` of the way back to K⁻¹.
     """
-    _carry_over(model.store, model.posterior, model.metric, model.batch.columns, forgetting)
+    _carry_over(model.store, model.posterior, model.metric, model.batch.columns, relaxation)
 
 
 @compiled
 def _carry_over(
-    store: Store, posterior: Posterior, metric: Metric, scratch: Floats, forgetting: float
+    store: Store, posterior: Posterior, metric: Metric, scratch: Floats, relaxation: float
 ) -> None:
     n = store.size[0]
     carry = posterior.carry
@@ -338,5 +361,5 @@ def _carry_over(
     for i in range(n):
         for j in range(i + 1):  # Mirroring one half keeps rounding from making S lopsided.
             value = at(covariance, i, j)
-            value += forgetting * (at(posterior.inverse, i, j) - value)
+            value += relaxation * (at(posterior.inverse, i, j) - value)
             covariance[i, j] = covariance[j, i] = value

@@ -16,7 +16,7 @@ from bmpa import BMPAClassifier
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.types import Floats, Ints
 
-SETS = [name for name, entry in CATALOGUE.items() if not entry.generated]
+SETS = [name for name, entry in CATALOGUE.items() if entry.order == "shuffle"]
 SHUFFLES = 3
 BINS = 10
 FIGURES = ["confidence %", "right %", "ECE %", "log loss", "at T = 1", "at the best T"]

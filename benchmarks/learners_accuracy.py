@@ -15,7 +15,7 @@ from learners_common import print_table, stream
 
 from bmpa.data.catalogue import CATALOGUE
 
-BUNDLED = [name for name, entry in CATALOGUE.items() if not entry.generated]
+BUNDLED = [name for name, entry in CATALOGUE.items() if entry.order == "shuffle"]
 PICKING_SEED = 0
 SCORING_SEEDS = (1, 2, 3)
 SWITCHES = ("newcomer", "violators", "averaged", "second_order", "merge")
@@ -104,7 +104,7 @@ def switch_rows(sets: list[str]) -> Rows:
 
 def drift_rows(_: list[str]) -> Rows:
     """Yield the rates on streams that drift."""
-    lanes = [("bmpa-p", 0.0), ("bmpa-plus", 0.0), ("bmpa-plus", 0.03)]
+    lanes = [("bmpa-p", 0.0), *(("bmpa-plus", forgetting) for forgetting in ("auto", 0.0, 0.03))]
     for data in ("rotating", "swap"):
         for length, budget in ((5_000, 20), (5_000, 100), (50_000, 20), (50_000, 100)):
             streams = [stream(data, seed, length) for seed in range(1, 6)]
@@ -133,7 +133,7 @@ PARTS = {
              "÷ better of S and P", "÷ `bsgd`"),
     "switches": (switch_rows, "switch", "on, with those above it", "off, with all others on"),
     "drift": (drift_rows, "stream", "examples", "B", "`bmpa-p`", "`bmpa-plus`",
-              "with `forgetting=0.03`"),
+              "`forgetting=0`", "`forgetting=0.03`"),
     "long": (long_rows, "stream", "B", "learner", "first 100,000", "last 100,000"),
     "budgets": (budget_rows, "set", "B = 20", "B = 500", "BMPA's bytes at B = 100",
                 "B = 100, default γ", "B = 100, 4 × default γ"),

@@ -16,10 +16,17 @@ from learners_common import BenchmarkStream, print_table, stream
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
+from bmpa import Experiment
+from bmpa.run.memory import DoesNotFitError, fitted_to_memory
+from bmpa.run.stream import open_stream
+from bmpa.types import Value
+
 AUTO = "bmpa-auto"
 # The constants were chosen on these sets and the generated streams. All others only report.
 CHOOSING_SETS = ("banana", "dna", "german", "letter", "mnist5k", "segment")
-FORGETTING = 0.03
+FORGETTINGS = ("auto", 0.0, 0.03)
+MEMORIES = (2_000, 8_000, 32_000)
+MOST_ROWS_IN_MEMORY = 5_000
 NOISE_COLUMNS = 20
 TIMED_RUNS = 5
 
@@ -29,27 +36,35 @@ def verdict(value: float, most: float) -> str:
     return f"{'met' if value <= most else '**MISSED**'} (at most {most:g})"
 
 
-def budget_of_equal_bytes(data: str) -> int:
-    """Return the largest budget at which bmpa-auto takes no more memory than BMPA at B = 100."""
+def fitted_params(data: str, name: str, memory: int) -> dict[str, Value] | None:
+    """Return the budget and the form that a run in this memory gets, or None if it is refused."""
+    opened = open_stream(Experiment(data, [name], memory=memory))
+    experiment = opened.experiment
+    try:
+        plan = fitted_to_memory(experiment.plan(experiment.lanes[0]), opened)
+    except DoesNotFitError:
+        return None
+    return {key: plan.params[key] for key in ("budget", "tilt") if key in plan.params}
 
-    def size(name: str, budget: int) -> int:
-        return stream(data).learner(name, budget=budget).memory_bytes_when_full()
 
-    allowed = size("bmpa-p", 100)
-    return next((b for b in range(100, 0, -1) if size(AUTO, b) <= allowed), 1)
+def form_text(params: dict[str, Value]) -> str:
+    """Return the budget, and whether the kernel is kept from tilting."""
+    return f"B = {params['budget']}" + ("" if params.get("tilt", True) else ", no tilt")
 
 
 def main_rows(sets: list[str]) -> Rows:
     """Yield each set's rates, and their ratios to BMPA's at B = 100 and its best γ."""
     ratios = {}
     for data in sets:
-        equal = budget_of_equal_bytes(data)
-        rates = [rate(data, AUTO, SCORING_SEEDS, budget=b) for b in (100, 20, equal)]
+        allowed = stream(data).learner("bmpa-p", budget=100).memory_bytes_when_full()
+        equal = fitted_params(data, AUTO, allowed)
+        forms = ({"budget": 100}, {"budget": 20}, equal)
+        rates = [rate(data, AUTO, SCORING_SEEDS, **form) for form in forms]
         baseline = paper(data, 100)
         ratios[data] = [each / baseline for each in rates]
         cells = [f"{each:.1f} ({each / baseline:.2f})" for each in rates]
         plus = tuned(data, "bmpa-plus", 100)[0]
-        yield [Path(data).name, f"{baseline:.1f}", f"{plus:.1f}", *cells, equal]
+        yield [Path(data).name, f"{baseline:.1f}", f"{plus:.1f}", *cells, form_text(equal)]
     groups = {
         "sets that chose the constants": [d for d in sets if d in CHOOSING_SETS],
         "sets that did not": [d for d in sets if d not in CHOOSING_SETS],
@@ -63,6 +78,37 @@ def main_rows(sets: list[str]) -> Rows:
     yield ["target", "", "", verdict(means["all"][0], 0.68), verdict(means["all"][1], 0.8), "", ""]
     worst = max(each[0] for each in ratios.values())
     yield ["worst set", "", "", f"{worst:.2f}, {verdict(worst, 1.05)}", "", "", ""]
+
+
+def memory_rows(sets: list[str]) -> Rows:
+    """Yield the rates of bsgd, at the set's γ, and of bmpa-auto in small memories."""
+    for memory in MEMORIES:
+        size = f"{memory // 1000} kB"
+        ratios = []
+        for data in sets:
+            streams = [stream(data, seed).first(MOST_ROWS_IN_MEMORY) for seed in SCORING_SEEDS]
+            rates = []
+            cells = []
+            for name in ("bsgd", AUTO):
+                if params := fitted_params(data, name, memory):
+                    rates.append(fmean(s.wrong(name, **params).mean() for s in streams))
+                cells.append(f"{rates[-1]:.1f} ({form_text(params)})" if params else "refused")
+            if len(rates) == 2:
+                ratios.append(rates[1] / rates[0])
+                cells.append(f"{ratios[-1]:.2f}")
+            yield [size, Path(data).name, *cells]
+        if ratios:
+            yield [size, f"mean of {len(ratios)}", "", "", f"{geometric_mean(ratios):.3f}"]
+
+
+def shuffled_rows(sets: list[str]) -> Rows:
+    """Yield what it costs on shuffled data, at B = 100, that the forgetting sets itself."""
+    ratios = []
+    for data in sets:
+        never, own = (rate(data, AUTO, SCORING_SEEDS, forgetting=f) for f in (0.0, "auto"))
+        ratios.append(own / never)
+        yield [Path(data).name, f"{never:.2f}", f"{own:.2f}", f"{own / never:.3f}"]
+    yield ["geometric mean", "", "", f"{geometric_mean(ratios):.3f}"]
 
 
 def scale_rows(sets: list[str]) -> Rows:
@@ -96,7 +142,7 @@ def noise_rows(_: list[str]) -> Rows:
 
 def drift_rows(_: list[str]) -> Rows:
     """Yield the rates on streams that drift."""
-    lanes = [("bmpa-p", 0.0), (AUTO, 0.0), (AUTO, FORGETTING)]
+    lanes = [("bmpa-p", 0.0), *((AUTO, forgetting) for forgetting in FORGETTINGS)]
     for data in ("rotating", "swap"):
         for length, budget in ((5_000, 20), (5_000, 100), (50_000, 20), (50_000, 100)):
             streams = [stream(data, seed, length) for seed in range(1, 6)]
@@ -105,20 +151,19 @@ def drift_rows(_: list[str]) -> Rows:
                 for name, f in lanes
             ]
             cells = (f"{each:.1f}" for each in rates)
-            yield [data, f"{length:,}", budget, *cells, verdict(rates[2] - rates[0], 0)]
+            yield [data, f"{length:,}", budget, *cells, verdict(rates[1] - rates[0], 0)]
 
 
 def long_rows(_: list[str]) -> Rows:
     """Yield the rates at both ends of a million examples, and whether all stays finite."""
-    cases = (("spirals", 100, 0.0), ("checkerboard", 20, 0.0), ("rotating", 20, FORGETTING))
-    for data, budget, forgetting in cases:
+    for data, budget in (("spirals", 100), ("checkerboard", 20), ("rotating", 20)):
         long = stream(data, 1, 1_000_000)
-        learner = long.learner(AUTO, budget=budget, forgetting=forgetting)
+        learner = long.learner(AUTO, budget=budget)
         record = learner.learn(long.x, long.y)
         tenths = 100 * (record.prediction != long.y).reshape(10, -1).mean(axis=1)
         numbers = (record.loss, record.error, learner.scores(long.x[:1000]))
         finite = "yes" if all(np.isfinite(each).all() for each in numbers) else "**NO**"
-        yield [data, budget, forgetting, f"{tenths[0]:.1f}", f"{tenths[-1]:.1f}", finite]
+        yield [data, budget, f"{tenths[0]:.1f}", f"{tenths[-1]:.1f}", finite]
 
 
 def step_microseconds(name: str, data: BenchmarkStream) -> float:
@@ -176,12 +221,14 @@ def held_out_errors(data: BenchmarkStream, numbers: int) -> list[float]:
 
 PARTS = {
     "main": (main_rows, "set", "BMPA, best γ", "`bmpa-plus`, best γ", "B = 100", "B = 20",
-             "BMPA's bytes", "which hold B ="),
+             "BMPA's bytes", "which hold"),
+    "memory": (memory_rows, "memory", "set", "`bsgd`", "`bmpa-auto`", "ratio"),
+    "shuffled": (shuffled_rows, "set", "`forgetting=0`", "`bmpa-auto`", "ratio"),
     "scale": (scale_rows, "set", "as it is", "× 1,000", "difference"),
     "noise": (noise_rows, "set", "as it is", "with 20 columns of noise", "target"),
     "drift": (drift_rows, "stream", "examples", "B", "`bmpa-p`", "`bmpa-auto`",
-              f"with `forgetting={FORGETTING}`", "difference"),
-    "long": (long_rows, "stream", "B", "forgetting", "first 100,000", "last 100,000", "finite"),
+              "`forgetting=0`", "`forgetting=0.03`", "difference"),
+    "long": (long_rows, "stream", "B", "first 100,000", "last 100,000", "finite"),
     "offline": (offline_rows, "size", "`bmpa-p`", "`bmpa-auto`", "network"),
     "cost": (cost_rows, "set", "`bmpa-p`, µs", "`bmpa-auto`, µs", "ratio", "target"),
 }  # fmt: skip

@@ -38,12 +38,14 @@ class BenchmarkStream(NamedTuple):
 
 
 @functools.lru_cache(8)
-def stream(name: str, seed: int = 0, length: int | None = None) -> BenchmarkStream:
-    """Return a data set, scaled and shuffled, or with `length` a generated stream in its order."""
+def stream(
+    name: str, seed: int = 0, length: int | None = None, in_order: bool = False
+) -> BenchmarkStream:
+    """Return a scaled data set. It is shuffled, unless `in_order` or generated with a `length`."""
     data = load(DataSource(name, length), seed)
     x = fit_scaling(data.scale, data.x)(data.x)
     y = data.y
-    order = slice(None) if length else np.random.RandomState(seed).permutation(len(y))
+    order = slice(None) if length or in_order else np.random.RandomState(seed).permutation(len(y))
     return BenchmarkStream(x[order], y[order], len(data.classes), data.gamma)
 
 

@@ -135,7 +135,7 @@ def test_reports_are_summarised_as_plain_text_and_as_a_table(app, user, tmp_path
     app.until(lambda: app.window.findChild(SummaryDialog))
     dialog = app.window.findChild(SummaryDialog)
     text = dialog.text.toPlainText()
-    assert text.startswith(f"Skipped {GOAL_LESSON}") and "Twice the room: 1 of 1 right" in text
+    assert text.startswith(f"Skipped {GOAL_LESSON}") and "Twice the room (1 of 1 right)" in text
     user.will_save_to(tmp_path / "class.csv")
     user.click(dialog.save)
     assert "<b>Ada</b>,Room for less," in (tmp_path / "class.csv").read_text(encoding="utf-8")

@@ -47,7 +47,7 @@ def test_choices_are_counted_with_the_hardest_question_first(hand_in, summary):
     hand_in("Di")
     out, notes, rows = summary()
     assert not notes and out.startswith("Room for less: 4 reports")
-    assert out.index("3. A table: 1 of 3 right") < out.index("1. Twice the room: 2 of 3 right")
+    assert out.index("3. A table (1 of 3 right)") < out.index("1. Twice the room (2 of 3 right)")
     assert "2  Oldest\n      1  Least error (right)\n      1  (no prediction)" in out
     assert "Why?\n    Ada: It is old.\n    (3 wrote nothing)" in out and "4 reached it" in out
     assert [(row["student"], row["3. A table: right"]) for row in rows] == [
@@ -102,8 +102,8 @@ def test_other_lessons_and_changed_pages_are_counted_apart(hand_in, summary):
     hand_in("Bo", "Fewer mistakes", "Oldest", change=swap)
     hand_in("Ada", "More mistakes", change=lambda lesson: replace(lesson, title="Another"))
     out, notes, rows = summary()
-    assert not notes and "Another: 1 report\n" in out and "A table: 0 of 2 right" in out
-    assert out.count("Twice the room: 1 of 1 right") == 2
+    assert not notes and "Another: 1 report\n" in out and "A table (0 of 2 right)" in out
+    assert out.count("Twice the room (1 of 1 right)") == 2
     assert [row["Another, 1. Twice the room: right"] for row in rows] == ["no", "", ""]
 
 

@@ -45,7 +45,7 @@ def _lesson_lines(lesson: LessonAnswers) -> Iterator[str]:
     if asked := [page for page in lesson.pages if page.question]:
         yield "\nWritten answers"
         for page in asked:
-            yield f"\n  {_heading(page)}: {_one_line(page.question)}"
+            yield f"\n  {_heading(page)}\n  {_one_line(page.question)}"
             written = {path: each.written for path, each in page.by_report.items() if each.written}
             for report in lesson.reports:
                 if report.path in written:
@@ -59,14 +59,14 @@ def _lesson_lines(lesson: LessonAnswers) -> Iterator[str]:
         for page in asked:
             tries = [each.tries for each in page.by_report.values()]
             reached = sum(any(each.reached for each in own) for own in tries)
-            yield f"\n  {_heading(page)}: {_one_line(page.first.goal)}"
+            yield f"\n  {_heading(page)}\n  {_one_line(page.first.goal)}"
             yield f"    {sum(map(bool, tries)):,} tried, and {reached:,} reached it."
 
 
 def _prediction_lines(page: PageAnswers) -> Iterator[str]:
     counts, right = Counter(page.predictions), page.right
     result = f"{counts[right]:,} of {counts.total():,} right" if right else "nobody saw the outcome"
-    yield f"\n  {_heading(page)}: {result}"
+    yield f"\n  {_heading(page)} ({result})"
     yield f"  {_one_line(page.first.text)}"
     for number, choice in enumerate(page.first.choices, 1):
         yield f"  {counts[number]:5,}  {_one_line(choice)}{' (right)' if number == right else ''}"

@@ -184,7 +184,8 @@ class CurveChart(TimeChart, PlotChart):
             box.setBottom(0)
             painting.text(painter, box, self.note, self.colours.muted)
         self.paint_events(painter)
-        self._paint_markers_on_curves(painter)
+        if not self.state.playback.playing:  # They would slow each frame by a twentieth.
+            self._paint_markers_on_curves(painter)
         paint_end_labels(painter, self, self._end_labels())
         self.paint_cursor(painter)
 

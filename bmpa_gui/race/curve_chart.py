@@ -161,7 +161,7 @@ class CurveChart(TimeChart, PlotChart):
 
     def lay_out(self) -> None:
         name_room = min(self.name_room(), _LARGEST_NAME_SHARE * self.width())
-        self.set_margins(top=painting.line_height() if self.note else 1, right=name_room)
+        self.set_margins(top=self.top_room(), right=name_room)
         start, stop = self.steps_shown
         # The shared zoom has whole steps. A slow gesture must keep the fractions that it has made.
         is_near = self.is_zoomed and np.allclose(self.spans[0], (start, stop), rtol=0, atol=1.5)
@@ -170,6 +170,10 @@ class CurveChart(TimeChart, PlotChart):
         self.set_spans(self.spans[0] if is_near else (start, stop), (low, high + headroom))
         self._plot_series()
         self.redraw_all()
+
+    def top_room(self) -> float:
+        """Return the pixels that are needed above the plot."""
+        return painting.line_height() if self.note else 1
 
     def name_room(self) -> float:
         """Return the pixels that the longest figure and name need."""
@@ -231,7 +235,7 @@ class CurveChart(TimeChart, PlotChart):
         start, _ = self.steps_shown
         is_too_early = 0 < start >= frame.step
         self.message = NOT_REACHED if is_too_early else self.explain_emptiness(frame)
-        layout = (self.state.document.lane_titles, self.steps_shown, self.y_range, self.note)
+        layout = (self.state.document.lane_titles, self.steps_shown, self.y_range, self.top_room())
         if layout != self._laid_out_for:
             self._laid_out_for = layout
             self.lay_out()

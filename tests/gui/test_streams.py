@@ -5,7 +5,8 @@ import numpy as np
 from bmpa.data.dataset import DataSource
 from bmpa.data.loading import load
 from bmpa.run.events import Event
-from bmpa.run.experiment import Experiment
+from bmpa.run.experiment import Experiment, Lane
+from bmpa_gui.race.gauge_strip import strip_height
 
 
 def choose(app, name):
@@ -80,3 +81,25 @@ def test_label_noise_takes_per_cent_and_outlasts_a_change_of_data(app):
     assert "label noise is kept for generated data" in app.status_text
     choose(app, "rings")
     assert app.experiment.data.noise == 0.2
+
+
+def test_a_strip_above_the_windowed_rate_says_when_a_lane_forgets(app):
+    lanes = ["bmpa-p", Lane("bmpa-auto", {"forgetting": 0.1}), "bmpa-auto"]
+    app.open(Experiment(DataSource("moons", 4000), lanes, budget=15))
+    app.settle()
+    chart = app.race_page.chart("mistakes")
+    app.seek(2000)
+    assert chart.strips == []
+    app.press("I")
+    app.seek(4000)
+    [strip] = chart.strips
+    assert strip.lane.position == 2
+    said = [chart.readout(step)[-1][1].split()[0] for step in (2000, 2100, 4000)]
+    assert said == ["settled:", "forgetting", "settled:"]
+
+    image = chart.grab().toImage()
+    y = round(chart.origin.y() - strip_height() / 2)
+    before, during, after = (
+        image.pixel(app.point_on(chart, step, 0).x(), y) for step in (1900, 2120, 3900)
+    )
+    assert before == after != during

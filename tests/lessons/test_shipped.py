@@ -13,7 +13,7 @@ from bmpa.lessons.lesson_reader import read_lesson
 
 NAMES = [
     "passive-aggressive", "curse", "bumps", "projection", "rules", "you-choose",
-    "gamma", "collapse", "drift", "noise", "digits", "plus", "auto",
+    "gamma", "collapse", "drift", "noise", "digits", "plus", "auto", "streams",
 ]  # fmt: skip
 
 

@@ -1,11 +1,12 @@
 """The race itself: the mistake rate of every lane, or another score."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from PySide6.QtGui import QPainter
 
-from bmpa.learners.registry import MAJORITY, NO_CHANGE, REFERENCE_LEARNER
+from bmpa.learners.registry import LEARNERS, MAJORITY, NO_CHANGE, REFERENCE_LEARNER
 from bmpa.pictures.curves import rate_curves, sampled_steps, window_for
 from bmpa.pictures.frames import Curve, Frame
 from bmpa.pictures.score_curves import is_score, recalled_class
@@ -23,6 +24,7 @@ from bmpa_gui.race.curve_chart import (
     previous_remarks,
     rounded_up,
 )
+from bmpa_gui.race.gauge_strip import GaugeStrip, strip_height
 from bmpa_gui.race.measure_tools import MeasureTools
 from bmpa_gui.race.metric_texts import metric_text, metric_word
 from bmpa_gui.state.app_state import AppState
@@ -34,6 +36,7 @@ _NO_CHANGE = "No-change guess"
 _RANDOM = "Random guess"
 _GOAL = "Goal"
 _NO_CURVE = Curve(np.zeros(0, np.int64), np.zeros(0))
+_MOST_STRIPS = 3
 _LOWEST_TOP = 0.01  # The axis reaches at least this rate.
 _LEAST_DEPTH = 0.2  # An axis that goes below 0 goes at least this far.
 _HEADROOM = 1.08  # times the highest rate
@@ -45,6 +48,7 @@ class MistakeChart(CurveChart):
 
     widest_figure = "00.0 %"
     other_names = (_MAJORITY, _NO_CHANGE)
+    strips: Sequence[GaugeStrip] = ()
 
     def __init__(self, state: AppState) -> None:
         super().__init__("Mistake rate of every lane", state)
@@ -60,12 +64,13 @@ class MistakeChart(CurveChart):
     def make_series(self, frame: Frame) -> list[NamedCurve]:
         colours, stream = self.colours, frame.stream
         self.axis("left").set_labels(plain_number if self._metric == "kappa" else _percent_text)
+        self.strips = self._gauge_strips(frame)
         found = []
         baselines = [(MAJORITY, _MAJORITY, stream.majority_mistakes)]
         if self.state.view.options.no_change:
             baselines.append((NO_CHANGE, _NO_CHANGE, stream.no_change_mistakes))
         for name, title, mistakes in baselines:
-            if self._metric in frame.baselines[name]:
+            if self._metric in frame.baselines[name] and Lane(name) not in frame.experiment.lanes:
                 curve = self._curve(frame.baselines[name], mistakes)
                 found.append(NamedCurve("baseline", title, colours.muted, curve, "", mistakes))
         if is_score(self._metric):
@@ -104,6 +109,14 @@ class MistakeChart(CurveChart):
     def figure(self, value: float) -> str:
         return metric_text(self._metric, value)
 
+    def top_room(self) -> float:
+        return max(1, len(self.strips) * strip_height())
+
+    def paint_over(self, painter: QPainter) -> None:
+        for line, strip in enumerate(reversed(self.strips), 1):
+            strip.paint(painter, self, line)
+        super().paint_over(painter)
+
     def only_grows(self) -> bool:
         return self._metric != "holdout"  # Its points are too far apart for that to save much.
 
@@ -130,7 +143,19 @@ class MistakeChart(CurveChart):
             else:
                 rate = (series.totals[step] - series.totals[start]) / (step - start)
             lines.append((series.colour, f"{self.figure(rate)}  {series.title}"))
+        for strip in self.strips:
+            if 0 < step <= strip.lane.frame.step:
+                lines.append((strip.lane.colour, f"{strip.state_at(step)}: {strip.lane.title}"))
         return lines
+
+    def _gauge_strips(self, frame: Frame) -> list[GaugeStrip]:
+        """Return a strip for each lane that sets its own forgetting, above the windowed rate."""
+        strips = []
+        for lane in self.racing_lanes(frame):
+            spec = LEARNERS.get(frame.experiment.lanes[lane.position].learner)
+            if spec and spec.gauge and "forgetting" not in lane.frame.params:
+                strips.append(GaugeStrip(lane, spec.gauge))
+        return strips[:_MOST_STRIPS] if self._metric == "windowed" else []
 
     def _curve(self, rates: Mapping[str, Curve], mistakes: Ints) -> Curve:
         """Return a run's curve. Zoomed in, it is read afresh from the count of mistakes."""

@@ -124,6 +124,7 @@ MEASURES: dict[str, Callable[[Run, int], float]] = {
     "loss": _loss,
     "updates": _update_share,
     "error": _projection_error,
+    "forgetting": lambda run, after: float(run.trace.record.gauge[after : run.step].mean()),
     "stay": _median_steps_stored,
     "kin": _same_class_share,
     "recent": lambda run, after: float(np.mean(_support(run).ids >= after)),

@@ -107,9 +107,9 @@ EVENT_KINDS = {
     "flip": EventKind(
         "{amount:,} labels flipped", _flip_labels, is_random=lambda classes: classes > 2
     ),
-    "drift": EventKind("drift: labels shifted by {amount:,}", _shift_labels, lasts=True),
+    "drift": EventKind("labels drift by {amount:,}", _shift_labels, lasts=True),
     "noise": EventKind(
-        "{amount} % label noise added",
+        "{amount} % noise added",
         _redraw_labels,
         is_random=lambda classes: True,
         most_amount=100,

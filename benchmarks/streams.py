@@ -1,4 +1,4 @@
-"""The learners on streams in time order, beside River's and the no-change guess.
+"""The learners on streams in time order, beside River's and no-change, for docs/results.md.
 
 Run `python benchmarks/streams.py FOLDER [FOLDER ...]`. Each stream is the bundled set of its name,
 or else the file NAME.csv.gz in one of the folders. It is learned in the file's order, with its

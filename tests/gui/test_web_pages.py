@@ -16,6 +16,7 @@ from bmpa import DataSource, Experiment
 from bmpa.lessons.answers import GoalTry, PageAnswer
 from bmpa.lessons.lesson_reader import read_lesson
 from bmpa.lessons.report import LessonReport, ReportPage, save_report
+from bmpa.lessons.report_reader import read_report
 from bmpa.run.run import Run
 from bmpa.run.stream import open_stream
 from bmpa.units import percent
@@ -261,10 +262,12 @@ def test_by_keyboard_a_prediction_locks_and_answers_survive_a_reload(tab, lesson
     expect(tab.get_by_role("button", pressed=True)).to_have_count(0)
 
 
-def test_a_report_saved_at_once_has_no_answer_key(tab, lesson_page):
+def test_a_report_saved_at_once_has_no_answer_key(tab, lesson_page, tmp_path):
     tab.goto(lesson_page.as_uri())
     saved = report_from(tab, "Bo")
-    assert {page["right"] for page in embedded(saved, "bmpa-report")["pages"]} == {None}
+    (tmp_path / "bo.html").write_text(saved, encoding="utf-8")
+    record = read_report(tmp_path / "bo.html")
+    assert record.student == "Bo" and {page.right for page in record.pages} == {None}
     hidden = ["What happens:", "It is explained", "Why was it", "take over.", "Remember it"]
     assert [words for words in hidden if words in saved] == []
     assert saved.count("<figure>") == 3

@@ -311,7 +311,8 @@ function renderRecap() {
     asked.length && `Answers written: ${written.length} of ${asked.length}`,
     unseen.length && `Pages still to run: ${unseen.join(", ")}`,
   ].filter(Boolean).join("\n");
-  show("points", "innerHTML", content.recap_html);
+  if (content.recap_html) show("points", "innerHTML", content.recap_html);
+  else show("points", "textContent", content.summary);
 }
 
 // The report, as core/bmpa/lessons/report.py makes it

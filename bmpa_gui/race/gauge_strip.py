@@ -24,12 +24,10 @@ class GaugeStrip(NamedTuple):
     lane: RacingLane
     gauge: Gauge
 
-    def state_at(self, step: int) -> str:
-        """Return the gauge's word for a step, with its value if that is high."""
-        value = self.lane.frame.trace.record.gauge[step - 1]
-        if self._heights(np.array([step]))[0] < 0.5:
-            return self.gauge.low_word
-        return f"{self.gauge.high_word} {value:.2g}"
+    def label_at(self, step: int) -> str:
+        """Return what the lane is doing at a step, such as "BMPA-auto: settled"."""
+        is_low = self._heights(np.array([step]))[0] < 0.5
+        return f"{self.lane.title}: {self.gauge.low_word if is_low else self.gauge.high_word}"
 
     def paint(self, painter: QPainter, chart: CurveChart, line: int) -> None:
         """Paint it on a line above the plotting area, counted upwards from 1."""
@@ -48,7 +46,7 @@ class GaugeStrip(NamedTuple):
         painter.fillPath(outline, faded(colour, _FILL_OPACITY))
         left = xs[-1] + theme.px(_LABEL_GAP)
         box = QRectF(left, top, chart.mark_room().right() - left, height)
-        painting.text(painter, box, f"{self.state_at(steps[-1])}: {self.lane.title}", colour)
+        painting.text(painter, box, self.label_at(steps[-1]), colour)
 
     def _heights(self, steps: Ints) -> Floats:
         """Return how full the strip is at these steps, from 0 to 1."""

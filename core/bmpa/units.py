@@ -32,6 +32,8 @@ def percent(fraction: float) -> str:
 
 def byte_size(count: float) -> str:
     """Return a number of bytes in a fitting unit, such as "3.2 MB"."""
+    if count < 10:  # There are no tenths of a byte.
+        return f"{count:.0f} bytes"
     return _scaled(count, ("bytes", "kB", "MB", "GB"))
 
 

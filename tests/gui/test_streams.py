@@ -7,6 +7,7 @@ from bmpa.data.loading import load
 from bmpa.run.events import Event
 from bmpa.run.experiment import Experiment, Lane
 from bmpa_gui.race.gauge_strip import strip_height
+from bmpa_gui.widgets import painting
 
 
 def choose(app, name):
@@ -94,8 +95,11 @@ def test_a_strip_above_the_windowed_rate_says_when_a_lane_forgets(app):
     app.seek(4000)
     [strip] = chart.strips
     assert strip.lane.position == 2
-    said = [chart.readout(step)[-1][1].split()[0] for step in (2000, 2100, 4000)]
-    assert said == ["settled:", "forgetting", "settled:"]
+    said = [chart.readout(step)[-1][1].split()[-1] for step in (2000, 2100, 4000)]
+    assert said == ["settled", "forgetting", "settled"]
+
+    label_room = chart.mark_room().right() - chart.area.right()
+    assert painting.text_width(strip.label_at(2100)) + 11 < label_room
 
     image = chart.grab().toImage()
     y = round(chart.origin.y() - strip_height() / 2)

@@ -145,7 +145,8 @@ class MistakeChart(CurveChart):
             lines.append((series.colour, f"{self.figure(rate)}  {series.title}"))
         for strip in self.strips:
             if 0 < step <= strip.lane.frame.step:
-                lines.append((strip.lane.colour, f"{strip.state_at(step)}: {strip.lane.title}"))
+                value = strip.lane.frame.trace.record.gauge[step - 1]
+                lines.append((strip.lane.colour, f"{value:.3f}  {strip.label_at(step)}"))
         return lines
 
     def _gauge_strips(self, frame: Frame) -> list[GaugeStrip]:

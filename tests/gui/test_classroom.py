@@ -79,7 +79,7 @@ def test_neither_a_macs_delete_key_nor_a_page_turn_wipes_a_round(app, lessons):
         type_keys(app, Qt.Key.Key_Left, Qt.Key.Key_Backspace)
         assert len(app.experiment.events) == count
     played = (app.experiment, app.step)
-    for keys in (("PgDown", "PgUp"), ("PgUp", "PgDown")):
+    for keys in (("PgDown", "PgUp"), ("PgUp", "PgDown", "PgDown")):  # The first page runs.
         lessons.press(*keys)
         assert (app.experiment, app.step) == played
     lessons.press("Home", "Backspace")
@@ -141,4 +141,4 @@ def test_a_lesson_can_be_chosen_in_presenter_mode(app, lessons):
     app.press("F5")
     lessons.click(button)
     lessons.click(QApplication.activeModalWidget().open_button)
-    assert app.view.in_lesson and app.window.isFullScreen()
+    assert app.view.in_lesson and button.isVisible() and app.window.menuBar().isHidden()

@@ -143,7 +143,7 @@ def test_the_code_marks_the_current_stage_and_is_exported(app, page, monkeypatch
 
     text = " ".join(texts_in(save_picture(app, monkeypatch, tmp_path / "page.svg")))
     error = number_text(removal.triangle.error_at(0.5))
-    for wanted in ("remove_and_project", "what the others can express", f"error {error}"):
+    for wanted in ("remove_and_project", "copy so far", f"error {error}"):
         assert wanted in text
     assert "Hide the code" not in text and "Point at" not in text
 

@@ -143,6 +143,8 @@ def _offer_to_add_point(
     frame = state.playback.frame
     if not isinstance(chart, ModelChart) or chart.pointer is None or frame is None:
         return
+    if state.view.options.in_lesson:
+        return
     if (frame.data_map.is_line or frame.data_map.is_plane) and not frame.data_map.is_drawing:
         place = chart.to_data(chart.pointer)[: frame.stream.x.shape[1]]
         submenu = menu.addMenu("Add a point here, of class")

@@ -1,4 +1,4 @@
-"""The keyboard in a lesson, where a stray key must not change the page."""
+"""The keys and menus in a lesson, where a stray key or click must not change the page."""
 
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcutEvent
@@ -38,6 +38,7 @@ class LessonKeys(QObject):
         for name, action in window.commands.actions.items():
             action.setObjectName(name)
             action.installEventFilter(self)
+        window.state.view.changed.connect(self._enable_menus)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QShortcutEvent):
@@ -53,10 +54,18 @@ class LessonKeys(QObject):
         event.accept()
         return True
 
+    def _enable_menus(self) -> None:
+        options, menu = self._window.state.view.options, self._window.commands.menu
+        menu("Interfere").setEnabled(not options.in_lesson)
+        menu("Lanes").setEnabled(not options.in_lesson or "lanes" in options.controls)
+
     def _is_offered(self, command: str) -> bool:
-        options = self._window.state.view.options
+        view = self._window.state.view
+        options = view.options
         if not options.in_lesson:
             return True
+        if command == "View/Held-out rate" and not view.offers_holdout:
+            return False
         if command in _NEEDS:
             return _NEEDS[command] in options.controls | options.rows
         if command == "Interfere/Paint the next class":

@@ -82,6 +82,7 @@ def _add_scores(menu: QMenu, state: AppState) -> None:
 def _add_metric(menu: QMenu, state: AppState, metric: str, title: str) -> None:
     action = QAction(literal(title), menu, checkable=True)
     action.setChecked(metric == state.view.options.metric)
+    action.setEnabled(metric != "holdout" or state.view.offers_holdout)
     action.setToolTip(tip(_METRIC_TIPS.get(metric, _RECALL_TIP)))
     action.triggered.connect(lambda: state.view.change(metric=metric))
     menu.addAction(action)

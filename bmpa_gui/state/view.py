@@ -42,6 +42,11 @@ class ViewState(QObject):
         return self._options.time_range is not None or self._options.map_box is not None
 
     @property
+    def offers_holdout(self) -> bool:
+        """Whether the user may ask for the held-out error. A lesson's stream must stay as it is."""
+        return not self._options.in_lesson or _holds_out(self._document.experiment)
+
+    @property
     def recent_steps(self) -> int | None:
         """How many of the latest steps the membership shows, or None if it does not scroll."""
         if self._options.whole_membership or self._options.time_range:

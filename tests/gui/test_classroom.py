@@ -7,8 +7,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from bmpa.lessons.finding import find_lesson
+from bmpa.lessons.lesson_reader import read_lesson
 from bmpa.run.events import Event
 from bmpa_gui.app.main_window import MainWindow
+from bmpa_gui.race.measure_tools import MeasureTools
 from bmpa_gui.widgets.painting import SMALL
 from bmpa_gui.widgets.theme import theme
 from lesson_driver import LessonDriver
@@ -59,6 +62,29 @@ def test_only_the_keys_of_a_pages_controls_work(app, lessons):
     assert app.experiment.budget == 100
     lessons.press("Ctrl+L", "G")
     assert app.experiment.gamma == 32
+
+
+def test_held_out_is_offered_only_where_the_page_holds_examples_out(app, lessons):
+    open_page(app, "curse", 4)
+    before = (app.experiment, app.view)
+    lessons.press("T")
+    assert (app.experiment, app.view) == before
+    menu = app.window.findChild(MeasureTools).picker.menu()
+    menu.aboutToShow.emit()
+    assert [each.text() for each in menu.actions() if not each.isEnabled()] == ["Held-out"]
+    pages = read_lesson(find_lesson("rules")).pages
+    open_page(app, "rules", 1 + ["keys C and T" in page.text for page in pages].index(True))
+    for key, metric in (("C", "cumulative"), ("T", "holdout")):
+        lessons.press(key)
+        assert app.view.metric == metric
+
+
+def test_the_menus_that_change_the_race_are_off_during_a_lesson(app, lessons):
+    menus = [app.window.commands.menu(name).menuAction() for name in ("Lanes", "Interfere")]
+    open_page(app, "curse", 4)
+    assert not any(menu.isEnabled() for menu in menus)
+    lessons.press("Ctrl+L")
+    assert all(menu.isEnabled() for menu in menus)
 
 
 def test_a_lesson_hides_costs_and_authoring_but_the_editor_is_in_reach(app, lessons):

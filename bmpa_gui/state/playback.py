@@ -141,7 +141,9 @@ class Playback(QObject):
         """Play up to `stop_at` or the end. At the end of the stream, play from the start."""
         frame = self.current_frame
         at_end = frame is not None and frame.step >= len(frame.stream)
-        if stop_at is None and self.step < self._break_step:
+        is_settled = frame is not None and frame.settled
+        is_arriving = 0 < self.step == self._break_step and not is_settled
+        if stop_at is None and (self.step < self._break_step or is_arriving):
             stop_at = self._break_step
         self._set_playing(True, Move("to", 0) if at_end else None, stop_at)
 

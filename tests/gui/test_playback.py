@@ -221,3 +221,17 @@ def test_in_fast_play_a_header_agrees_with_its_curve_and_a_pause_sharpens_the_ma
         assert on_curves == in_headers
         assert pixels < paused.lanes[0].frame.model_image.image.size
     assert race.chart("model", 2).shown.frame is paused
+
+
+def test_play_passes_a_break_only_once_its_frame_has_settled(app):
+    playback = app.window.state.playback
+    app.seek(50)
+    app.settle()
+    playback.set_break(50)
+    playback.pause()  # As when Space is tapped twice, the next play comes before the frame.
+    playback.play()
+    app.until(lambda: not playback.playing or app.step > 50)
+    assert app.step == 50
+    app.settle()
+    playback.play()
+    app.until(lambda: app.step > 50)

@@ -56,6 +56,20 @@ def test_choices_are_counted_with_the_hardest_question_first(hand_in, summary):
     assert rows[0]["2. How small?: tries"] == "B = 9: 9 %, reached"
 
 
+def test_a_goal_counts_the_smallest_budget_with_which_each_student_reached_it(tmp_path, summary):
+    for name, budgets in {"Ada": [40, 20, 10], "Bo": [20], "Cy": [28], "Di": [5]}.items():
+        tries = [GoalTry(f"B = {budget}", "9 %", budget >= 20, budget) for budget in budgets]
+        pages = [ReportPage(PageAnswer(), b"", [], True)] * 3
+        pages[1] = ReportPage(PageAnswer(), b"", [], True, "Under 15 %", tries)
+        report = LessonReport(read_lesson(FIXTURE), name, "2027-01-01", pages, {})
+        save_report(report, tmp_path / f"{name}.html")
+    assert [line.strip() for line in summary()[0].splitlines()[-3:]] == [
+        "4 tried, and 3 reached it.",
+        "2  with B = 20 as their smallest",
+        "1  with B = 28 as their smallest",
+    ]
+
+
 def test_students_text_stays_text(hand_in, summary):
     written = '=1+1 \x1b[2J</script>,"é"\n    Bo: I copied.'
     hand_in("@Ada\n\x1b[31m", written=written)

@@ -57,10 +57,19 @@ def _lesson_lines(lesson: LessonAnswers) -> Iterator[str]:
     if asked := [page for page in lesson.pages if page.first.goal]:
         yield "\nGoals"
         for page in asked:
-            tries = [each.tries for each in page.by_report.values()]
-            reached = sum(any(each.reached for each in own) for own in tries)
-            yield f"\n  {_heading(page)}\n  {_one_line(page.first.goal)}"
-            yield f"    {sum(map(bool, tries)):,} tried, and {reached:,} reached it."
+            yield from _goal_lines(page)
+
+
+def _goal_lines(page: PageAnswers) -> Iterator[str]:
+    tries = [each.tries for each in page.by_report.values()]
+    reached = sum(any(each.reached for each in own) for own in tries)
+    yield f"\n  {_heading(page)}\n  {_one_line(page.first.goal)}"
+    yield f"    {sum(map(bool, tries)):,} tried, and {reached:,} reached it."
+    if len({each.budget for own in tries for each in own}) > 1:
+        enough = [[each.budget for each in own if each.reached and each.budget] for own in tries]
+        smallest = Counter(min(budgets) for budgets in enough if budgets)
+        for budget, count in sorted(smallest.items()):
+            yield f"  {count:5,}  with B = {budget:,} as their smallest"
 
 
 def _prediction_lines(page: PageAnswers) -> Iterator[str]:

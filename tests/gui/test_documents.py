@@ -12,6 +12,7 @@ from bmpa.formats.experiment_file import Document, open_experiment, save_documen
 from bmpa.learners.registry import LEARNERS
 from bmpa.run.experiment import Experiment, Lane
 from bmpa_gui.documents import opening, plugin_commands, saving
+from lesson_driver import LessonDriver
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 
@@ -172,6 +173,25 @@ def test_a_pasted_table_is_opened(app, accepting_imports, tmp_path, monkeypatch)
     assert app.settle().stream.classes == ("<b>x", "=1+1")
     QApplication.clipboard().clear()
     assert [str(file) for file in tmp_path.glob("pasted-*/*")] == [app.experiment.data.name]
+
+
+def test_a_lesson_carries_a_pasted_table(app, accepting_imports, tmp_path, monkeypatch):
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path)
+    QApplication.clipboard().setText("a\tb\tkind\n" + "1.5\t2\tripe\n3\t4.5\tgreen\n" * 5)
+    app.command("File/Paste data")
+    app.until(lambda: "pasted" in app.experiment.data.name)
+    QApplication.clipboard().clear()
+    pasted, file = app.settle().stream, Path(app.experiment.data.name)
+    teacher = LessonDriver(app, monkeypatch)
+    teacher.add_page("Fruit", "Which is ripe?")
+    teacher.type(teacher.pane.title, "Mine")
+    teacher.will_save_to(tmp_path / "mine.json")
+    teacher.click(teacher.pane.save)
+    file.unlink()
+    teacher.begin(tmp_path / "mine.json")
+    stream = app.settle().stream
+    assert app.lesson.lesson.title == "Mine" and Path(app.experiment.data.name).is_file()
+    assert stream.classes == pasted.classes and (stream.x == pasted.x).all()
 
 
 @pytest.mark.parametrize("text", ["a,b\n" + "1,x\n2,y\n" * 5, "Dear Ann,\nthis is no table.\n"])

@@ -95,7 +95,9 @@ class MainWindow(PageWindow):
         self.luck_line = LuckLine(self.state, self.trade_offs, self.study.show_study)
         self.race.page.add_to_top_line(self.luck_line)
         self.exporting = ExportCommands(self, self.race.page)
-        self.web = WebCommands(self, self.race.page, self.lessons.controller, LessonStudyTab)
+        self.web = WebCommands(
+            self, self.race.page, self.lessons.controller, self.lessons.editor, LessonStudyTab
+        )
         self.race.add_view_commands()
         self.view_commands = ViewCommands(self, self.sidebar, self.lessons.controller)
         session_state = SessionState(self, self.documents, self.lessons.controller)

@@ -75,7 +75,7 @@ class LessonStrip(Pane):
         is_writing = bool(page.question) and not controller.has_hidden_outcome and not at_recap
         self._update_heading(lesson)
         if at_recap:
-            self.words.show_markup(_recap_points(lesson), controller.svgs, bullets=True)
+            self.words.show_markup(lesson.closing_points, controller.svgs, bullets=True)
             self.tally.setText(self._tally_text(lesson))
         else:
             status = goal_status(controller.current_try, controller.answer.tries, page)
@@ -247,7 +247,7 @@ class LessonStrip(Pane):
         return max(heights)
 
     def _height_of_recap(self, lesson: Lesson, svgs: Mapping[str, str]) -> int:
-        text = self.words.laid_out(_recap_points(lesson), svgs, bullets=True)
+        text = self.words.laid_out(lesson.closing_points, svgs, bullets=True)
         words = text.size(self._text_width([self._summing_up], has_sidebar=False)).height() + 2
         tally = round(2 * painting.line_height(1.0))
         return max(words, tally + _SPACING + self.report.sizeHint().height())
@@ -275,11 +275,3 @@ def _paragraphs(page: Page, revealed: bool, status: str) -> list[str]:
     if page.question and (revealed or not page.has_outcome):
         paragraphs.append(f"**Write:** {page.question}")
     return paragraphs
-
-
-def _recap_points(lesson: Lesson) -> list[str]:
-    """Return the lesson's recap or, if it has none, its summary and the titles of its pages."""
-    if lesson.recap:
-        return list(lesson.recap)
-    titles = " · ".join(page.title for page in lesson.pages)
-    return [as_markup(text) for text in (lesson.summary, f"You have seen: {titles}") if text]

@@ -26,6 +26,7 @@ from bmpa_gui.web import web_recorder
 from bmpa_gui.web.hidden_window import HiddenWindow
 from bmpa_gui.widgets.theme import theme
 from exports import answer_with
+from lesson_driver import LessonDriver
 
 ODD = "</script><!--<script>document.title = 'hit'</script> {{lesson}} & 'it'"
 MOONS = {"name": "moons", "length": 400, "noise": 0}
@@ -210,6 +211,7 @@ def test_a_whole_lesson_is_taken_by_touch_and_reported_as_in_the_app(tab, lesson
 
     tap(tab, "Recap")
     expect(tab.get_by_text("Predictions right: 1 of 2")).to_be_visible()
+    expect(tab.get_by_text("Remember it.")).to_be_visible()
     saved = report_from(tab, f"Ada {ODD}")
     record = embedded(saved, "bmpa-report")
     assert [(page["prediction"], page["right"]) for page in record["pages"][::3]] == [
@@ -325,6 +327,24 @@ def test_the_race_on_screen_is_saved_whatever_the_user_does_meanwhile(app, folde
     *_, last = shots = content_of(file)["pages"][0]["shots"].values()
     assert len(shots) == 4 and f"Oldest: mistakes {mistake_rate(experiment)}," in last["alt"]
     assert app.experiment.budget == 3
+
+
+def test_the_lesson_in_the_editor_is_exported_once_it_is_complete(app, folder, monkeypatch):
+    teacher = LessonDriver(app, monkeypatch)
+    app.seek(30)
+    teacher.add_page("Look", "Who is ahead?")
+    file = answer_with(monkeypatch, folder / "lesson.html")
+    app.command("Lessons/Export as a web page…")
+    assert "title" in teacher.pane.problem.text()
+    teacher.type(teacher.pane.title, "Mine")
+    app.command("Lessons/Export as a web page…")
+    app.until(lambda: file.exists() and not is_recording())
+    assert "Who is ahead?" in json.dumps(content_of(file)["pages"])
+    assert "You have seen: Look" in content_of(file)["closing_html"]
+    assert teacher.pane.isVisible() and teacher.pane.lesson.title == "Mine"
+    teacher.will_answer("Discard")
+    teacher.click(teacher.pane.close_editor)
+    assert not app.window.commands.actions["Lessons/Export as a web page…"].isEnabled()
 
 
 @pytest.mark.parametrize("ending", ["cancel", "theme"])

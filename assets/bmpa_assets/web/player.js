@@ -311,8 +311,7 @@ function renderRecap() {
     asked.length && `Answers written: ${written.length} of ${asked.length}`,
     unseen.length && `Pages still to run: ${unseen.join(", ")}`,
   ].filter(Boolean).join("\n");
-  if (content.recap_html) show("points", "innerHTML", content.recap_html);
-  else show("points", "textContent", content.summary);
+  show("points", "innerHTML", content.closing_html);
 }
 
 // The report, as core/bmpa/lessons/report.py makes it

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from bmpa.lessons.comparisons import Comparison
-from bmpa.lessons.markup import plain_text
+from bmpa.lessons.markup import as_markup, plain_text
 from bmpa.lessons.sandbox_pages import PageSandbox
 from bmpa.pictures.view_options import ViewOptions
 from bmpa.run.experiment import Experiment
@@ -173,6 +173,14 @@ class Lesson:
     pages: tuple[Page, ...]
     path: Path
     recap: tuple[str, ...] = ()  # the points to remember, as markup
+
+    @property
+    def closing_points(self) -> list[str]:
+        """The recap or, if there is none, the summary and the titles of the pages, as markup."""
+        if self.recap:
+            return list(self.recap)
+        titles = " · ".join(page.title for page in self.pages)
+        return [as_markup(text) for text in (self.summary, f"You have seen: {titles}") if text]
 
     @property
     def texts(self) -> list[str]:

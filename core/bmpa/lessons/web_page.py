@@ -77,7 +77,7 @@ def web_page_html(content: WebContent, webp_pictures: Sequence[bytes]) -> str:
         for stored, page, key in zip(pages, lesson.pages, page_keys(lesson), strict=True):
             stored.update(_words_json(page, content.formulas), key=embedded_json(key))
         data["recap_html"] = list_html(lesson.recap, content.formulas)
-        data["summary"] = lesson.summary
+        data["closing_html"] = list_html(lesson.closing_points, content.formulas)
         data["report"] = {
             "format": REPORT_FORMAT,
             "version": REPORT_VERSION,

@@ -48,11 +48,11 @@ class StartupContent(NamedTuple):
 def what_to_open(args: argparse.Namespace) -> StartupContent:
     """Work out what the arguments name, and check it as far as can be without loading data."""
     content = _named_content(args)
-    if content.other_file and (args.gif or args.web):
-        raise BmpaError(f"{content.other_file} is a study, and has no race to record")
     inputs = [args.data, *(args.plugin or ()), *_files_named_in(content, _may_ask(args))]
     for output in (args.screenshot, args.gif, args.web):
         refuse_to_overwrite(output, inputs)
+    if content.other_file and (args.gif or args.web):
+        raise BmpaError(f"{content.other_file} is a study, and has no race to record")
     return content
 
 

@@ -55,7 +55,8 @@ def test_a_class_may_appear_in_mid_stream(name):
         model.partial_fit(X[rows], labels[rows])
         assert model.classes_.tolist() == sorted(set(labels[rows]))
     assert_array_equal(model.classes_[model.decision_function(X).argmax(axis=1)], model.predict(X))
-    assert model.score(X, labels) > 0.65
+    if LEARNERS[name].family != "Baselines":  # They ignore the features.
+        assert model.score(X, labels) > 0.65
 
 
 def test_a_default_step_does_not_rest_on_the_first_row_alone():

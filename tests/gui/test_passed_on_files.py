@@ -94,3 +94,10 @@ def test_a_picture_overwrites_no_file_that_is_opened(tmp_path, flag):
         for output in (file, str(tmp_path / "test.csv")):
             with pytest.raises(BmpaError, match="is an input"):
                 what_to_open(parse([file, flag, output]))
+
+
+@pytest.mark.parametrize("flag", ["--gif", "--web"])
+def test_a_study_is_not_recorded_as_a_race(tmp_path, flag):
+    study = stored(tmp_path, "bmpa-study", study={"bases": [{"data": "moons"}]})
+    with pytest.raises(BmpaError, match="has no race to record"):
+        what_to_open(parse([study, flag, str(tmp_path / "out")]))

@@ -15,6 +15,8 @@ _NEEDS = {
     "Lanes/Halve γ": "gamma",
     "Lanes/Duplicate that lane": "lanes",
     "Lanes/Remove that lane": "lanes",
+    "Lanes/Reload your rules and learners": "lanes",
+    "Lanes/Mistake bound…": "lanes",
     "View/Cumulative rate": "mistakes",
     "View/Windowed rate": "mistakes",
     "View/Held-out rate": "mistakes",

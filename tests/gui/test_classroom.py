@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
 
 from bmpa.lessons.finding import find_lesson
 from bmpa.lessons.lesson_reader import read_lesson
@@ -58,6 +58,8 @@ def test_only_the_keys_of_a_pages_controls_work(app, lessons):
     )
     assert (app.experiment, app.view) == before
     assert app.sidebar.isVisible() and not QApplication.activeModalWidget()
+    lessons.press("Ctrl+B")
+    assert not [each for each in app.window.findChildren(QDialog) if each.isVisible()]
     lessons.press("B")
     assert app.experiment.budget == 100
     lessons.press("Ctrl+L", "G")

@@ -29,6 +29,7 @@ from bmpa.learners.registry import OPENING_LEARNERS
 from bmpa.pictures.frames import Frame
 from bmpa_gui.app.application import prepare_interpreter
 from bmpa_gui.app.main_window import MainWindow
+from bmpa_gui.app.override_guard import guard_overrides
 from bmpa_gui.state.playback import FLAT_OUT
 
 LENGTH = 1_000_000
@@ -95,6 +96,7 @@ def run_python(*arguments: str) -> tuple[float, float]:
 def open_window(folder: str, size: str) -> MainWindow:
     """Return a window that shows the opening race, at rest."""
     app = QApplication([])
+    guard_overrides()
     window = MainWindow(QSettings(f"{folder}/window.ini", QSettings.Format.IniFormat))
     window.setWindowState(Qt.WindowState.WindowNoState)
     window.resize(*map(int, size.split("x")))

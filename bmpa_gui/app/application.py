@@ -42,6 +42,7 @@ def _run_window(args: argparse.Namespace, piped: DataCopies) -> int:
     opening = what_to_open(args)
     app = cast(QApplication, QApplication.instance())
     app.setApplicationName("BMPA Studio")
+    guard_overrides()  # before any widget exists, as PySide6 may remember a widget's overrides
     window = MainWindow(_user_settings())
     theme.apply(args.theme)
     if args.size:
@@ -77,8 +78,7 @@ def _run_window(args: argparse.Namespace, piped: DataCopies) -> int:
 
 
 def prepare_interpreter(app: QApplication) -> None:
-    """Make Python raise errors, share its time and collect garbage in ways that suit a window."""
-    guard_overrides()
+    """Make Python share its time and collect its garbage in ways that suit a window."""
     sys.setswitchinterval(0.001)
     # A collection started on a worker's thread would destroy Qt objects on the wrong thread.
     gc.freeze()

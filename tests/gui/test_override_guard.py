@@ -10,7 +10,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QAbstractTableModel, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 from PySide6.QtWidgets import QApplication, QTableView, QWidget
-from bmpa_gui.app.application import prepare_interpreter
+from bmpa_gui.app.override_guard import guard_overrides
 
 def fail(*_):
     return 1 / 0
@@ -19,7 +19,7 @@ class Early(QUndoCommand):
     redo = fail
 
 app = QApplication([])
-prepare_interpreter(app)
+guard_overrides()
 
 class Mixin:
     paintEvent = fail

@@ -50,7 +50,7 @@ def _with_guard(method: Callable[..., Any]) -> Callable[..., Any]:
     def guard(*args: Any, **keywords: Any) -> Any:
         try:
             return method(*args[:most_arguments], **keywords)
-        except BaseException:
+        except BaseException:  # Catching it makes the exception object that PySide6 reads.
             raise
 
     _guarded.add(guard)

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
 from bmpa.data.catalogue import CATALOGUE
 from bmpa.data.dataset import DataSource
 from bmpa.learners.params import BUDGET, GAMMA, MEMORY, Param
-from bmpa.learners.registry import LEARNERS, OPENING_LEARNERS
+from bmpa.learners.registry import OPENING_LEARNERS
 from bmpa.run.experiment import Experiment, Lane
 from bmpa.study.measures import GENERAL_SCORES, HOLDOUT_ERROR
 from bmpa.study.ranges import range_text
@@ -279,8 +279,6 @@ class StudyForm(QWidget):
         in_study = self.values.learner_titles()
         for offers in learner_offers().values():
             for name, title, _ in offers:
-                if name in LEARNERS and LEARNERS[name].by_hand:
-                    continue
                 add = partial(choose_when_loaded, menu, None, self._add_learner, name)
                 menu.addAction(literal(title), add).setEnabled(name not in in_study)
             menu.addSeparator()

@@ -24,7 +24,7 @@ _Coordinate = Annotated[
 
 
 @dataclass(frozen=True)
-class CalmStream:
+class BaseStream:
     """The scaled examples of a stream before any event."""
 
     x: Floats
@@ -39,7 +39,7 @@ class CalmStream:
 
 
 # A change writes into x and y, which start at the event's step with the rows that it inserts.
-_Change = Callable[["Event", Floats, Ints, CalmStream, np.random.RandomState], None]
+_Change = Callable[["Event", Floats, Ints, BaseStream, np.random.RandomState], None]
 
 
 @dataclass(frozen=True)
@@ -57,38 +57,38 @@ class EventKind:
 
 
 def _add_outliers(
-    event: "Event", x: Floats, y: Ints, calm: CalmStream, random: np.random.RandomState
+    event: "Event", x: Floats, y: Ints, base: BaseStream, random: np.random.RandomState
 ) -> None:
-    x[: event.amount] = random.uniform(*calm.box, (event.amount, x.shape[1]))
-    y[: event.amount] = random.randint(calm.classes, size=event.amount)
+    x[: event.amount] = random.uniform(*base.box, (event.amount, x.shape[1]))
+    y[: event.amount] = random.randint(base.classes, size=event.amount)
 
 
 def _flip_labels(
-    event: "Event", x: Floats, y: Ints, calm: CalmStream, random: np.random.RandomState
+    event: "Event", x: Floats, y: Ints, base: BaseStream, random: np.random.RandomState
 ) -> None:
     chosen = y[: event.amount]
-    chosen[:] = (chosen + random.randint(1, max(calm.classes, 2), len(chosen))) % calm.classes
+    chosen[:] = (chosen + random.randint(1, max(base.classes, 2), len(chosen))) % base.classes
 
 
 def _shift_labels(
-    event: "Event", x: Floats, y: Ints, calm: CalmStream, random: np.random.RandomState
+    event: "Event", x: Floats, y: Ints, base: BaseStream, random: np.random.RandomState
 ) -> None:
-    y[:] = (y + event.amount) % calm.classes
+    y[:] = (y + event.amount) % base.classes
 
 
 def _redraw_labels(
-    event: "Event", x: Floats, y: Ints, calm: CalmStream, random: np.random.RandomState
+    event: "Event", x: Floats, y: Ints, base: BaseStream, random: np.random.RandomState
 ) -> None:
     # One draw says whether a label is redrawn and what it becomes, whatever the stream's length.
     draws = random.random(len(y)) * 100 / event.amount
     chosen = draws < 1
-    y[chosen] = np.floor(draws[chosen] * calm.classes)
+    y[chosen] = np.floor(draws[chosen] * base.classes)
 
 
 def _add_point(
-    event: "Event", x: Floats, y: Ints, calm: CalmStream, random: np.random.RandomState
+    event: "Event", x: Floats, y: Ints, base: BaseStream, random: np.random.RandomState
 ) -> None:
-    if len(event.point) != x.shape[1] or event.amount >= calm.classes:
+    if len(event.point) != x.shape[1] or event.amount >= base.classes:
         raise BmpaError(f"the point added at step {event.step:,} does not fit this data")
     x[0] = event.point
     y[0] = event.amount
@@ -199,19 +199,19 @@ def events_within(events: Sequence[Event], length: int) -> list[Event]:
     return reached
 
 
-def apply_events(calm: CalmStream, events: Sequence[Event], seed: int) -> tuple[Floats, Ints]:
+def apply_events(base: BaseStream, events: Sequence[Event], seed: int) -> tuple[Floats, Ints]:
     """Return the examples as sorted events, all of which the stream reaches, change them.
 
     The room for all insertions starts as a gap before the examples, and moves along with the
     events. So each row moves once, however many events there are.
     """
     if not events:
-        return calm.x, calm.y
+        return base.x, base.y
     gap = sum(event.inserted for event in events)
-    x = calm.x
+    x = base.x
     if any(event.rules.changes_features for event in events):
         x = np.concatenate([np.empty((gap, x.shape[1]), x.dtype), x])
-    y = np.concatenate([np.empty(gap, calm.y.dtype), calm.y])
+    y = np.concatenate([np.empty(gap, base.y.dtype), base.y])
     random = np.random.RandomState()
     placed = 0  # the rows before this are final
     for index, event in enumerate(events):
@@ -222,5 +222,5 @@ def apply_events(calm: CalmStream, events: Sequence[Event], seed: int) -> tuple[
         gap -= event.inserted
         random.seed([seed, _EVENTS, event.step, index])
         assert event.rules.change
-        event.rules.change(event, x[placed + gap :], y[placed + gap :], calm, random)
+        event.rules.change(event, x[placed + gap :], y[placed + gap :], base, random)
     return x, y

@@ -13,7 +13,7 @@ from bmpa.data.generators import fresh_points
 from bmpa.data.scaling import Scaling, fit_scaling
 from bmpa.errors import BmpaError
 from bmpa.learners.registry import MAJORITY, NO_CHANGE, baseline_guesses
-from bmpa.run.events import CalmStream, apply_events, events_within
+from bmpa.run.events import BaseStream, apply_events, events_within
 from bmpa.run.experiment import Experiment
 from bmpa.types import Floats, Ints, Progress
 
@@ -123,10 +123,10 @@ class Stream:
 
     def with_events(self, experiment: Experiment) -> "Stream":
         """Return this stream with the events of an experiment that has the same `stream_key`."""
-        calm = CalmStream(self.x_without_events, self.y_without_events, len(self.classes))
-        events = events_within(experiment.stream_events, len(calm.y))
-        _check_size(len(calm.y) + sum(event.inserted for event in events), calm.x.shape[1])
-        x, y = apply_events(calm, events, experiment.seed)
+        base = BaseStream(self.x_without_events, self.y_without_events, len(self.classes))
+        events = events_within(experiment.stream_events, len(base.y))
+        _check_size(len(base.y) + sum(event.inserted for event in events), base.x.shape[1])
+        x, y = apply_events(base, events, experiment.seed)
         return replace(self, experiment=experiment, x=x, y=y)
 
 
